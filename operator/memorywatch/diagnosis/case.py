@@ -1,0 +1,72 @@
+"""What a detector is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from memorywatch.model import promql, signals
+from memorywatch.model.findings import Doubt, Finding, Trace
+from memorywatch.model.history import History, Lifetime
+from memorywatch.model.signals import Scope, Signal
+from memorywatch.model.targets import literal
+from memorywatch.model.units import MINUTE
+
+T = TypeVar("T")
+
+# Prometheus itself looks back five minutes; twice that rides out a failed scrape or a restart.
+FRESH_SECONDS = 10 * MINUTE
+FRESH_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    findings: Sequence[Finding] = ()
+    doubt: Doubt | None = None
+    # For each finding, in the same order.
+    traces: Sequence[Sequence[Trace]] = ()
+
+
+@dataclass(eq=False)
+class Case:
+    history: History
+    now: float
+    earlier: Sequence[Finding]
+    # What the detectors before this one found.
+    found: list[Finding] = field(default_factory=list)
+    _studies: dict[Callable[["Case"], Any], Any] = field(default_factory=dict)
+
+    def study(self, work: Callable[["Case"], T]) -> T:
+        """Work that several detectors share, done once."""
+        if work not in self._studies:
+            self._studies[work] = work(self)
+        result: T = self._studies[work]
+        return result
+
+    def earlier_of(self, kind: str) -> Finding | None:
+        return next((finding for finding in self.earlier if finding.type == kind), None)
+
+    def found_of(self, kind: str) -> Finding | None:
+        return next((finding for finding in self.found if finding.type == kind), None)
+
+    @cached_property
+    def running(self) -> list[Lifetime]:
+        """The latest lifetime of each pod that is still being scraped."""
+        latest = {life.pod: life for life in self.history.lifetimes}
+        return [
+            life
+            for life in latest.values()
+            if not life.killed and self.now - life.last <= max(FRESH_SECONDS, FRESH_SAMPLES * life.usage.cadence)
+        ]
+
+    @cached_property
+    def runtime(self) -> str:
+        go = (signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.GOROUTINES)
+        return "Go" if self.history.has(*go) else "unknown"
+
+    def query(self, signal: Signal) -> str:
+        """A selector for this target's series of a signal."""
+        labels = dict(self.history.selector)
+        if signal.scope is not Scope.PROCESS and self.history.target.container:
+            labels["container"] = literal(self.history.target.container)
+        return signal.metrics[0] + promql.selector(promql.matches(*label) for label in labels.items() if label[1])

@@ -1,0 +1,120 @@
+"""The second signals of a relist. No client counts relists, so they are inferred from what one downloads."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memorywatch.diagnosis.case import Case
+from memorywatch.diagnosis.jumps import Jump
+from memorywatch.model import signals
+from memorywatch.model.findings import HIGH, LOW, MEDIUM
+from memorywatch.model.series import Series, median, quantile
+from memorywatch.model.signals import Signal
+from memorywatch.model.units import HOUR, KIB, MINUTE, size
+
+# A compressed list can be just a minute's normal traffic, so at one sample a minute it only doubles the rate.
+MIN_BURST_RATIO = 1.5
+MIN_BURST_SPREADS = 6
+# The least that a burst must add. A list that is smaller cannot move memory enough to be a spike.
+_LEAST = {signals.NETWORK: 100 * KIB, signals.API_BYTES: 100 * KIB, signals.QUEUE_ADDS: 100, signals.API_GETS: 2}
+# cAdvisor and the process are scraped at different moments, and cAdvisor's figures lag.
+SLACK_SECONDS = MINUTE
+# A count that grows by this much during the jump means new objects, not the same ones again.
+NEW_OBJECTS_SHARE = 0.25
+NEW_OBJECTS = 100
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the second signals say about one jump."""
+
+    is_relist: bool
+    confidence: str
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Rate:
+    """A counter's rate during a jump, against what is usual."""
+
+    peak: float
+    usual: float
+    is_burst: bool
+
+
+def read_second_signals(case: Case, jump: Jump) -> Reading:
+    rates = {signal: rate for signal in _LEAST if (rate := _rate_during(jump, signal))}
+    bursts = {signal for signal, rate in rates.items() if rate.is_burst}
+    evidence = [_describe(signal, rates[signal]) for signal in _LEAST if signal in bursts]
+    byte_signals = rates.keys() & {signals.NETWORK, signals.API_BYTES}
+    downloaded = bursts & byte_signals
+    # A list is a GET. Traffic without one came from somewhere else.
+    asked_nothing = signals.API_GETS in rates and not rates[signals.API_GETS].peak
+    if bursts and not asked_nothing and not _is_first_list(case, jump):
+        if downloaded:
+            is_sure = len(bursts) > 1 or signals.API_BYTES in bursts
+            return Reading(True, HIGH if is_sure else MEDIUM if case.runtime == "Go" else LOW, tuple(evidence))
+        # Watches reconnect and resyncs fill the queue, so with the bytes in view and quiet neither is enough.
+        if not byte_signals or len(bursts) > 1:
+            return Reading(True, MEDIUM if len(bursts) > 1 else LOW, (*evidence, _not_checked(rates)))
+    if not byte_signals:
+        return Reading(False, LOW, (_not_checked(rates),))
+    if downloaded:
+        return Reading(False, MEDIUM, (*evidence, "Ruled out: a relist (it did not list the same objects again)"))
+    return Reading(False, HIGH, (*evidence, "Ruled out: a relist (nothing more than usual was downloaded)"))
+
+
+def _not_checked(rates: dict[Signal, _Rate]) -> str:
+    if rates.keys() & {signals.NETWORK, signals.API_BYTES}:
+        return "The download itself was too small to show in the traffic"
+    return f"Not checked: whether it downloaded a list again (no {signals.NETWORK.metrics[0]})"
+
+
+def _rate_during(jump: Jump, signal: Signal) -> _Rate | None:
+    series = jump.life[signal]
+    slack = max(SLACK_SECONDS, 1.5 * series.cadence)
+    first, last = jump.quiet - slack, jump.risen + slack
+    during = series.touching(first, last)
+    if not during:
+        return None
+    reach = max(HOUR / 2, 20 * (during.end[0] - during.start[0]), 20 * series.cadence)
+    usual = _outside(series.touching(first - reach, last + reach), first, last)
+    if len(usual) < 4:
+        return None
+    peak, typical = float(during.high.max()), median(usual.high)
+    bar = max(
+        MIN_BURST_RATIO * quantile(usual.high, 0.85),
+        typical + MIN_BURST_SPREADS * median(np.abs(usual.high - typical)),
+        typical + _LEAST[signal] / min(max(series.cadence, 1), 5 * MINUTE),
+    )
+    return _Rate(peak, typical, peak > bar)
+
+
+def _outside(series: Series, first: float, last: float) -> Series:
+    return series[(series.end < first) | (series.start > last)]
+
+
+def _is_first_list(case: Case, jump: Jump) -> bool:
+    """A standby that takes over, or a batch of new objects, also downloads and grows."""
+    first, last = jump.quiet - 2 * SLACK_SECONDS, jump.risen + 2 * SLACK_SECONDS
+    if any(first <= time <= last for time in jump.life.became_leader):
+        return True
+    if jump.fell_back:
+        return False
+    queue = jump.life[signals.QUEUE_ADDS]
+    if queue and not queue.within(-np.inf, first).high.any() and queue.touching(jump.end).high.any():
+        return True
+    for count in case.history.counts:
+        around = count.series.touching(first, max(last, jump.end)).high
+        if len(around) and around[-1] - around[0] >= max(NEW_OBJECTS, NEW_OBJECTS_SHARE * around[0]):
+            return True
+    return False
+
+
+def _describe(signal: Signal, rate: _Rate) -> str:
+    if signal in (signals.NETWORK, signals.API_BYTES):
+        source = "the network" if signal is signals.NETWORK else "the API server"
+        return f"At that moment it read {size(rate.peak)} a second from {source}, against {size(rate.usual)} usually"
+    what = "items to its work queue" if signal is signals.QUEUE_ADDS else "requests to the API server"
+    peak, usual = (f"{round(per_second * MINUTE):,}" for per_second in (rate.peak, rate.usual))
+    return f"At that moment it sent {what} at {peak} a minute, against {usual} usually"

@@ -1,0 +1,128 @@
+"""The floor: what memory comes back down to. Garbage, bursts and spikes all lie above it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from memorywatch.model import signals
+from memorywatch.model.history import Lifetime
+from memorywatch.model.series import Floats, Series, median, quantile
+from memorywatch.model.signals import Signal
+from memorywatch.model.units import MINUTE
+
+# Enough points to tell a line from a curve, few enough that each block holds a collection.
+BLOCKS = 48
+# A controller fills its caches, and Go returns the list's garbage, within about this long.
+STARTUP_SECONDS = 3 * MINUTE
+STARTUP_SAMPLES = 4
+# The heap goal stands in for the live heap only while half of it is this close to the lowest allocated heap.
+_GOAL_AGREES = (0.93, 1.2)
+_MIN_COLLECTIONS = 5
+
+
+class Points(NamedTuple):
+    t: Floats
+    y: Floats
+
+    def after(self, index: int) -> "Points":
+        return Points(self.t[index:], self.y[index:])
+
+    @property
+    def span(self) -> float:
+        return float(self.t[-1] - self.t[0]) if len(self.t) else 0.0
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A series whose lows are a floor, and what to call it."""
+
+    name: str
+    signal: Signal
+    series: Series
+    is_heap: bool = False
+
+
+def block_minima(series: Series, blocks: int = BLOCKS) -> Points:
+    """The lowest point in each of equally long blocks, at the time it was first reached."""
+    time, low = series.time, series.low
+    if len(time) <= blocks:
+        return Points(time, low)
+    block = ((time - time[0]) * (blocks * (1 - 1e-9) / (time[-1] - time[0]))).astype(int)
+    order = np.lexsort((low, block))
+    lowest = order[np.concatenate(([True], block[1:] != block[:-1]))]
+    return Points(time[lowest], low[lowest])
+
+
+def floor_of(series: Series, blocks: int = BLOCKS) -> Points:
+    """Block minima without dips of one block or bumps of up to four. A rising line passes through unchanged."""
+    t, y = block_minima(series, blocks)
+    if len(y) < 12:
+        return Points(t, y)
+    before, here, after = y[:-2], y[1:-1], y[2:]
+    middle = np.maximum(np.minimum(before, here), np.minimum(np.maximum(before, here), after))
+    padded = np.concatenate((np.full(4, -np.inf), y[:1], middle, y[-1:], np.full(4, y[-1])))
+    return Points(t, _sliding(np.maximum, _sliding(np.minimum, padded)))
+
+
+def _sliding(pick: np.ufunc, values: Floats) -> Floats:
+    """The least or greatest of each five in a row."""
+    pairs = pick(values[:-1], values[1:])
+    fives: Floats = pick(pick(pairs[:-3], pairs[2:-1]), values[4:])
+    return fives
+
+
+def settled(life: Lifetime, series: Series) -> Series:
+    """A series without the lifetime's start-up."""
+    began = life.first if life.started is None else life.started
+    return series.within(began + max(STARTUP_SECONDS, STARTUP_SAMPLES * series.cadence))
+
+
+def resident_basis(life: Lifetime) -> Basis:
+    name = "working set" if life.resident_signal is signals.WORKING_SET else "RSS"
+    return Basis(f"{name} floor", life.resident_signal, settled(life, life.resident))
+
+
+def heap_basis(life: Lifetime) -> Basis | None:
+    """The live heap, from the best signal that this process exports for most of its life."""
+    signal = life.best_of(signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL)
+    if signal is signals.HEAP_LIVE:
+        series = _between_collections(settled(life, life[signal]))
+    elif _goal_is_twice_live(life) or (signal is signals.HEAP_GOAL and not life.gomemlimit):
+        series = _between_collections(settled(life, life[signals.HEAP_GOAL])).scaled(0.5)
+    else:
+        series = _after_collections(settled(life, life[signals.HEAP_ALLOC]))
+    return Basis("heap floor", signal, series, is_heap=True) if len(series) >= 4 else None
+
+
+def _between_collections(held: Series) -> Series:
+    """A figure that changes only at collections is a staircase. The line through its corners is what happened."""
+    is_fresh = np.append(True, held.low[1:] != held.low[:-1]) | (held.end > held.start) if held else np.empty(0, bool)
+    corners = held.end[is_fresh]
+    if len(corners) < _MIN_COLLECTIONS or is_fresh.all():
+        return held
+    # A value that stands for many collections is level, and must not be joined to a step that follows.
+    is_fresh |= held.end - corners[is_fresh.cumsum() - 1] > 2 * median(np.diff(corners[-21:]))
+    low = np.interp(held.end, held.end[is_fresh], held.low[is_fresh])
+    return Series(held.start, held.end, low, np.maximum(low, held.high)).within(-np.inf, held.end[is_fresh][-1])
+
+
+def _after_collections(allocated: Series) -> Series:
+    """Between two collections the allocated heap rises in a perfect line, which says nothing about what is live."""
+    return allocated[1:][allocated.low[1:] < allocated.high[:-1]]
+
+
+def _goal_is_twice_live(life: Lifetime) -> bool:
+    """It is unless GOGC or GOMEMLIMIT is set. It is then exact, where a scrape rarely hits the true minimum."""
+    goal, allocated = settled(life, life[signals.HEAP_GOAL]), settled(life, life[signals.HEAP_ALLOC])
+    if min(len(goal), len(allocated)) < 8:
+        return False
+    ratio = allocated.low / np.interp(allocated.time, goal.time, goal.low / 2)
+    third = len(ratio) // 3
+    lowest = [quantile(part, 0.03) for part in (ratio[: 2 * third], ratio[2 * third :])]
+    return all(_GOAL_AGREES[0] <= least <= _GOAL_AGREES[1] for least in lowest)
+
+
+def level_at_end(series: Series) -> float:
+    """The floor as it stands now."""
+    return median(block_minima(series, 24).y[-3:])

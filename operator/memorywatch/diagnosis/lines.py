@@ -1,0 +1,61 @@
+"""Straight lines through a few dozen points."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memorywatch.diagnosis.floors import Points
+from memorywatch.model.series import Floats, median
+
+
+class Line(NamedTuple):
+    slope: float
+    # A point on it.
+    t: float
+    y: float
+
+    def at(self, time: float) -> float:
+        return self.y + self.slope * (time - self.t)
+
+    def residuals(self, points: Points) -> Floats:
+        return points.y - self.y - self.slope * (points.t - self.t)
+
+
+@cache
+def _pairs(count: int) -> tuple[NDArray[np.intp], ...]:
+    # Close pairs are left out: on a staircase most of them are level, and would pull the slope to zero.
+    return np.triu_indices(count, max(1, count // 4))
+
+
+def robust_line(points: Points) -> Line:
+    """The Theil-Sen line, which a few stray points do not tilt."""
+    t, y = points
+    if len(t) < 2:
+        return Line(0.0, float(t[0]), float(y[0]))
+    first, second = _pairs(len(t))
+    slope = median((y[second] - y[first]) / (t[second] - t[first]))
+    return Line(slope, float(t[-1]), median(y - slope * (t - t[-1])))
+
+
+def slopes_of_parts(points: Points, parts: int) -> list[float]:
+    """The slope in each of equally long stretches, which share their end points."""
+    t, y = points
+    cuts = np.abs(t[:, None] - np.linspace(t[0], t[-1], parts + 1)).argmin(axis=0).tolist()
+    return [robust_line(Points(t[a : b + 1], y[a : b + 1])).slope for a, b in zip(cuts, cuts[1:], strict=False)]
+
+
+def rms(values: Floats) -> float:
+    return float(np.sqrt(values @ values / len(values)))
+
+
+def suffix_fits(points: Points) -> tuple[Floats, Floats]:
+    """For each start, the least-squares rise from there to the end, and the scatter around that line."""
+    t, y = (points.t - points.t[-1])[::-1], (points.y - points.y[-1])[::-1]
+    n = np.arange(1, len(t) + 1)
+    mean_t, mean_y, tt, ty, yy = np.array((t, y, t * t, t * y, y * y)).cumsum(axis=1) / n
+    covariance = ty - mean_t * mean_y
+    slope = covariance / np.maximum(tt - mean_t**2, 1e-9)
+    scatter = np.sqrt(np.maximum(yy - mean_y**2 - slope * covariance, 0))
+    return (-slope * t)[::-1], scatter[::-1]

@@ -1,0 +1,137 @@
+"""How much of a floor's movement the object counts account for.
+
+Time competes with the counts as a cause. Where a count pauses and memory goes on rising, time wins and the
+rest is a leak. Where memory pauses with the count, the count wins. Where neither pauses, nothing can be told.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from memorywatch.diagnosis.floors import Points
+from memorywatch.diagnosis.lines import rms
+from memorywatch.model.history import Count
+from memorywatch.model.series import Floats
+from memorywatch.model.units import MIB
+
+# Fewer objects than this coming or going say nothing about their cost.
+MIN_OBJECTS_MOVED = 10
+# Even a whole managed cluster costs its controller less than this.
+MAX_BYTES_PER_OBJECT = 32 * MIB
+EXPONENTS = (1.0, 1.5, 2.0, 2.5, 3.0)
+# Among dozens of resources some always help a little by chance, so a term has to cut the scatter to this share.
+_TERM_EARNS_PLACE = 0.6
+# A curve must fit this much better than a straight line to be preferred.
+_CURVE_PENALTY = 1.4
+# Counts explain the growth unless adding a leak cuts the scatter to this share.
+LEAK_BEATS_COUNTS = 0.6
+_TERM_PRICE = 0.75
+_MAX_TERMS = 3
+_ONSETS = 12
+
+
+class Term(NamedTuple):
+    count: Count
+    exponent: float
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Explanation:
+    terms: tuple[Term, ...]
+    # The bytes that the counts account for at each point, up to a constant.
+    bytes: Floats
+    scatter: float
+
+    @property
+    def resources(self) -> list[str]:
+        return list(dict.fromkeys(term.count.resource for term in self.terms))
+
+
+class Accounts(NamedTuple):
+    with_time: Explanation
+    counts_alone: Explanation
+
+    @property
+    def need_time(self) -> bool:
+        """Whether a leak fits clearly better than the counts alone. Each further term must pay for itself."""
+        more_terms = len(self.with_time.terms) + 1 - max(len(self.counts_alone.terms), 1)
+        return self.with_time.scatter <= LEAK_BEATS_COUNTS * _TERM_PRICE**more_terms * self.counts_alone.scatter
+
+
+def values_at(count: Count, times: Floats) -> Floats | None:
+    """The count at these times; None if it is not known for most of them."""
+    series = count.series
+    slack = 0.2 * (times[-1] - times[0])
+    if len(series) < 2 or series.start[0] > times[0] + slack or series.end[-1] < times[-1] - slack:
+        return None
+    return np.interp(times, series.time, series.high)
+
+
+def moving_counts(counts: Sequence[Count], times: Floats) -> list[tuple[Count, Floats]]:
+    known = ((count, values_at(count, times)) for count in counts if count.range >= MIN_OBJECTS_MOVED)
+    return [(count, values) for count, values in known if values is not None and np.ptp(values) >= MIN_OBJECTS_MOVED]
+
+
+def account_for(points: Points, counts: Sequence[Count]) -> Accounts | None:
+    """The best fit with a leak and the best without one. None if no count moved."""
+    moving = moving_counts(counts, points.t)
+    if not moving:
+        return None
+    terms = [Term(count, power, (values / values.max()) ** power) for count, values in moving for power in EXPONENTS]
+    # A term's coefficient is what all its objects cost at their most, which cannot exceed all memory.
+    ceilings = np.repeat([min(1.1 * points.y.max(), MAX_BYTES_PER_OBJECT * v.max()) for _, v in moving], len(EXPONENTS))
+    search = _Search(points, terms, ceilings)
+    elapsed = (points.t - points.t[0]) / points.span
+    ramps = [np.maximum(elapsed - onset, 0) for onset in np.linspace(0, 0.7, _ONSETS)]
+    return Accounts(search.best_with(ramps), search.best_with([np.zeros_like(elapsed)]))
+
+
+class _Search:
+    """Forward selection of count terms beside one given column."""
+
+    def __init__(self, points: Points, terms: list[Term], ceilings: Floats) -> None:
+        self._terms, self._ceilings = terms, ceilings
+        self._y = points.y - points.y.mean()
+        self._columns = np.array([term.values - term.values.mean() for term in terms]).T
+        self._penalty = np.array([1.0 if term.exponent == 1 else _CURVE_PENALTY for term in terms])
+        # A fit is never credited with more precision than the floor has.
+        self._resolution = 0.002 * float(np.ptp(points.y))
+
+    def best_with(self, columns: list[Floats]) -> Explanation:
+        fits = [self._grow(column - column.mean()) for column in columns]
+        return min(fits, key=lambda fit: fit.scatter / _TERM_EARNS_PLACE ** len(fit.terms))
+
+    def _grow(self, given: Floats) -> Explanation:
+        chosen: list[int] = []
+        best = self._fit(given, chosen)
+        assert best is not None
+        while len(chosen) < _MAX_TERMS and (index := self._most_useful(given, chosen)) is not None:
+            fit = self._fit(given, [*chosen, index])
+            # Without time in the model the first term only has to help: it is all that the model has.
+            needed = _TERM_EARNS_PLACE if chosen or given.any() else 1.0
+            if fit is None or fit.scatter > needed * best.scatter:
+                break
+            best, chosen = fit, [*chosen, index]
+        return best
+
+    def _most_useful(self, given: Floats, chosen: list[int]) -> int | None:
+        known = np.column_stack([given, self._columns[:, chosen]])
+        both = np.column_stack([self._y, self._columns])
+        left = both - known @ np.linalg.lstsq(known, both)[0]
+        y, columns = left[:, 0], left[:, 1:]
+        overlap, length = y @ columns, (columns * columns).sum(axis=0)
+        cost = overlap / np.maximum(length, 1e-9)
+        possible = (length > 1e-9) & (cost > 0) & (cost <= self._ceilings)
+        scatter = np.sqrt(np.maximum(y @ y - cost * overlap, 0) / len(y)) + self._resolution
+        return int(np.where(possible, scatter * self._penalty, np.inf).argmin()) if possible.any() else None
+
+    def _fit(self, given: Floats, chosen: list[int]) -> Explanation | None:
+        design = np.column_stack([given, self._columns[:, chosen]])
+        costs = np.linalg.lstsq(design, self._y)[0]
+        if (costs[1:] <= 0).any():
+            return None
+        scatter = rms(self._y - design @ costs) + self._resolution
+        return Explanation(tuple(self._terms[n] for n in chosen), design[:, 1:] @ costs[1:], scatter)

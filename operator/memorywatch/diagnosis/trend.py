@@ -1,0 +1,215 @@
+"""Whether one floor, in one lifetime, is still rising steadily at its end.
+
+Each test here rules out one look-alike: a step or a hump does not rise all along, a warm-up fades,
+a cycle has been this high before, and wandering is not straight.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memorywatch.diagnosis.floors import Points, floor_of
+from memorywatch.diagnosis.lines import Line, rms, robust_line, slopes_of_parts, suffix_fits
+from memorywatch.diagnosis.objects import LEAK_BEATS_COUNTS, account_for
+from memorywatch.model.history import Count
+from memorywatch.model.series import Floats, Series, median, quantile
+from memorywatch.model.units import DAY, HOUR
+
+# Stable production containers drift by several percent over two days.
+MIN_RISE_SHARE = 0.09
+# A rise that is brief beside the lifetime has had many chances to happen by accident, so it must be this large.
+MIN_BRIEF_RISE_SHARE = 0.3
+BRIEF_SHARE_OF_LIFE = 1 / 8
+BRIEF_SECONDS = 6 * HOUR
+# The rise against the scatter around its line. A random walk seldom gets past 8.
+MIN_STRAIGHTNESS = 10.0
+MIN_POINTS = 12
+# Every third of the stretch must rise at this share of the whole slope; a step or a hump leaves one level.
+MIN_THIRD_SHARE = 0.25
+# The last third's share. Below it the growth is fading.
+MIN_LAST_THIRD_SHARE = 0.6
+# If it grew faster before, this may be the tail of a warm-up, and the last third must keep up with the first.
+MIN_KEPT_PACE = 0.75
+# A daily cycle can be told from a trend once most of it has been seen twice.
+MIN_CYCLE_SECONDS = 40 * HOUR
+
+
+@dataclass(frozen=True)
+class Trend:
+    onset: float
+    end: float
+    # Bytes a second, without what the counts or a daily cycle add.
+    rate: float
+    # How far the rate in parts of the stretch strays from it, as a share.
+    unevenness: float
+    straightness: float
+    floor: Points
+    first_level: float
+    last_level: float
+    # Resources whose growth was taken out first.
+    beside: tuple[str, ...] = ()
+    # Resources that explain the growth just as well. With any, this is no proof of a leak.
+    in_step_with: tuple[str, ...] = ()
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.onset
+
+
+def find_trend(series: Series, counts: Sequence[Count], *, min_seconds: float, min_bytes: float) -> Trend | None:
+    """The longest steady rise that lasts to the end of the series."""
+    if len(series) < MIN_POINTS or series.span < min_seconds:
+        return None
+    whole = floor_of(series)
+    # The fast way out for nearly every container: the end is no higher than the lowest that it has been.
+    lowest = float(whole.y.min())
+    if max(whole.y[-1], median(series.low[-5:])) - lowest < 0.7 * max(min_bytes, MIN_RISE_SHARE * lowest):
+        return None
+    judge = _Judge(series, counts, min_seconds, min_bytes)
+    floor, span = whole, series.span
+    while len(floor.t) >= MIN_POINTS and floor.span >= min_seconds:
+        if trend := judge.trend_in(floor):
+            return trend
+        span /= 2
+        floor = floor_of(series.within(series.end[-1] - span))
+    return None
+
+
+@dataclass(frozen=True)
+class _Judge:
+    series: Series
+    counts: Sequence[Count]
+    min_seconds: float
+    min_bytes: float
+
+    def trend_in(self, floor: Points) -> Trend | None:
+        lowest = float(floor.y.min())
+        if floor.y[-3:].max() - lowest < 0.7 * max(self.min_bytes, MIN_RISE_SHARE * lowest):
+            return None
+        y, beside, in_step = floor.y, [], []
+        if accounts := account_for(floor, self.counts):
+            if not accounts.need_time:
+                in_step = accounts.counts_alone.resources
+            if not in_step or accounts.counts_alone.scatter < LEAK_BEATS_COUNTS * _scatter_about_line(floor):
+                y, beside = y - accounts.with_time.bytes, accounts.with_time.resources
+        for points in _readings(Points(floor.t, y)):
+            for first in self._onsets(points):
+                if line := self._steady_line(points, first, floor):
+                    return _trend(points, first, line, floor, tuple(beside), tuple(in_step))
+        return None
+
+    def _onsets(self, points: Points) -> list[int]:
+        """Where a rise may have begun: at the earliest point from which it is about as straight as from any."""
+        rise, scatter = suffix_fits(points)
+        straightness = rise / (scatter + 0.004 * np.abs(rise) + 1)
+        straightness[len(rise) - MIN_POINTS + 1 :] = 0
+        straightness[points.t[-1] - points.t < max(self.min_seconds, 0.3 * points.span)] = 0
+        best = straightness.max()
+        if best < 0.8 * MIN_STRAIGHTNESS:
+            return []
+        return list(dict.fromkeys(int((straightness >= share * best).argmax()) for share in (0.8, 1.0, 0.5)))
+
+    def _steady_line(self, points: Points, first: int, floor: Points) -> Line | None:
+        rising = points.after(first)
+        line = robust_line(rising)
+        rise, level = line.slope * rising.span, float(floor.y[first:].min())
+        is_brief = rising.span < min(BRIEF_SECONDS, BRIEF_SHARE_OF_LIFE * self.series.span)
+        if rise < max(self.min_bytes, (MIN_BRIEF_RISE_SHARE if is_brief else MIN_RISE_SHARE) * level):
+            return None
+        if rise < MIN_STRAIGHTNESS * rms(line.residuals(rising)) or not _is_seen_throughout(rising):
+            return None
+        if _falters(rising, line, self._slope_before(rising)):
+            return None
+        return line if self._is_new_ground(rising, float(floor.y[-3:].max()), rise) else None
+
+    def _slope_before(self, rising: Points) -> float:
+        before = floor_of(self.series.within(rising.t[0] - rising.span, rising.t[0]), 16)
+        return robust_line(before).slope if before.span >= 0.1 * rising.span else 0.0
+
+    def _is_new_ground(self, rising: Points, top: float, rise: float) -> bool:
+        """Memory that went this high before and came back may well do so again."""
+        if rising.span >= 0.6 * self.series.span:
+            return True
+        earlier = floor_of(self.series.within(self.series.start[0] + 0.05 * self.series.span, rising.t[0]), 168).y
+        if len(earlier) < 4:
+            return True
+        given_back = float((np.maximum.accumulate(earlier) - earlier).max())
+        return top - quantile(earlier, 0.95) >= max(0.5 * rise, min(given_back, 0.75 * rise))
+
+
+def _scatter_about_line(points: Points) -> float:
+    return float(suffix_fits(points)[1][0])
+
+
+def _is_seen_throughout(rising: Points) -> bool:
+    """A long gap can hide a step."""
+    return bool(np.diff(rising.t).max() <= 0.3 * rising.span)
+
+
+def _falters(rising: Points, line: Line, slope_before: float) -> bool:
+    early, middle, late = (slope / line.slope for slope in slopes_of_parts(rising, 3))
+    # Growth that comes in bursts is uneven without fading. Its thirds get the room that chance needs.
+    room = min(2 * _chance_in_a_third(rising, line), 0.35)
+    if min(early, middle, late) < MIN_THIRD_SHARE - room / 2 or late < MIN_LAST_THIRD_SHARE - room:
+        return True
+    is_slowing = early > middle > late and late < 0.5 * early - room
+    return is_slowing or (slope_before > 1.3 * line.slope and late < MIN_KEPT_PACE * early)
+
+
+def _chance_in_a_third(rising: Points, line: Line) -> float:
+    """The standard error of a third's slope, as a share, if memory grew in independent bursts."""
+    steps = np.diff(line.residuals(rising))
+    jitter = rms(np.diff(steps)) / np.sqrt(2)
+    return float(jitter * np.sqrt(len(steps) / 3) / (line.slope * rising.span / 3))
+
+
+def _readings(points: Points) -> list[Points]:
+    """The floor as it is, and without what can ride on top of a leak: a daily cycle, or one step."""
+    readings = [points]
+    if (cycle := _daily_cycle(points)) is not None:
+        readings.insert(0, Points(points.t, points.y - cycle))
+    if (step := _lone_step(points)) is not None:
+        readings.insert(0, Points(points.t, points.y - step))
+    return readings
+
+
+def _daily_cycle(points: Points) -> Floats | None:
+    if points.span < MIN_CYCLE_SECONDS or points.span > len(points.t) * DAY / 4:
+        return None
+    days = (points.t - points.t[0]) / DAY
+    waves = [wave(2 * np.pi * n * days) for n in (1, 2) for wave in (np.sin, np.cos)]
+    design = np.column_stack([np.ones_like(days), days, *waves])
+    weights = np.linalg.lstsq(design, points.y)[0]
+    fits = rms(points.y - design @ weights) < 0.5 * _scatter_about_line(points)
+    return design[:, 2:] @ weights[2:] if fits else None
+
+
+def _lone_step(points: Points) -> Floats | None:
+    steps = np.diff(points.y)
+    usual = median(steps / np.diff(points.t)) * np.diff(points.t)
+    extra = steps - usual
+    at = int(extra.argmax())
+    near = np.abs(np.arange(len(extra)) - at) <= 1
+    if extra[at] < 4 * np.abs(extra[~near]).max():
+        return None
+    return np.concatenate(([0], np.where(near, extra, 0).cumsum()))
+
+
+def _trend(
+    points: Points, first: int, line: Line, floor: Points, beside: tuple[str, ...], in_step: tuple[str, ...]
+) -> Trend:
+    rising = points.after(first)
+    rise = line.slope * rising.span
+    return Trend(
+        onset=float(rising.t[0]),
+        end=float(rising.t[-1]),
+        rate=line.slope,
+        unevenness=max(abs(slope / line.slope - 1) for slope in slopes_of_parts(rising, 2)),
+        straightness=rise / (rms(line.residuals(rising)) + 1),
+        floor=floor,
+        first_level=float(floor.y[first]),
+        last_level=float(floor.y[-1]),
+        beside=beside,
+        in_step_with=in_step,
+    )

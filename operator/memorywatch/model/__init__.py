@@ -1,0 +1,1 @@
+"""The values that every other layer speaks in. Nothing here knows a network or a clock."""

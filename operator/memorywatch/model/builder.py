@@ -1,0 +1,159 @@
+"""The one builder that every source feeds. It merges samples into streams and keeps them bounded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from memorywatch.model.buckets import Buckets, Grid, Span, bucketed, changed
+from memorywatch.model.series import Changes, Floats
+from memorywatch.model.signals import HEAP_RELEASED, Reduction, Scope, Signal
+from memorywatch.model.targets import Replica
+from memorywatch.model.units import MINUTE
+
+# Nothing that we read is larger than GOMEMLIMIT's "unset", 2**63.
+_LARGEST_VALUE = 1e19
+# cAdvisor reports the pod as a whole, and its pause container, under these names.
+_NOT_CONTAINERS = ("", "POD")
+# Runs of one container in one pod that are kept. Older ones add nothing that these don't show.
+MAX_RUNS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Samples:
+    """Part of one series, in any order. Labels are in their usual spelling."""
+
+    signal: Signal
+    labels: Mapping[str, str]
+    times: Floats
+    values: Floats
+    # For a counter: the query engine has already turned it into rates.
+    are_rates: bool = False
+
+
+class Stream(NamedTuple):
+    """What tells a replica's series apart. Series that agree in all of it are one, scraped twice."""
+
+    signal: Signal
+    container: str = ""
+    # The cgroup of one run of a container, or the scrape target of a process.
+    origin: str = ""
+    variant: str = ""
+
+
+class Counted(NamedTuple):
+    cluster: str
+    job: str
+    resource: str
+
+
+Streams = dict[Stream, Buckets | Changes]
+
+
+class HistoryBuilder:
+    def __init__(self, span: Span) -> None:
+        self.grid = Grid(span)
+        self.replicas: dict[Replica, Streams] = {}
+        self.counts: dict[Counted, Buckets] = {}
+        # Each counter's newest sample, for the rate up to the first one of the next batch.
+        self._counter_tails: dict[int, tuple[float, float]] = {}
+
+    def add(self, samples: Samples) -> None:
+        signal, labels = samples.signal, samples.labels
+        times, values = _usable(samples)
+        if signal.scope is Scope.CLUSTER:
+            self._add_count(labels, times, values)
+            return
+        replica, stream = replica_of(signal, labels), _stream_of(signal, labels)
+        if replica is None or stream is None:
+            return
+        if signal.reduction is Reduction.COUNTER and not samples.are_rates:
+            times, values = self._rates(hash(frozenset(labels.items())), times, values)
+        if len(times):
+            self._merge(self.replicas.setdefault(replica, {}), stream, times, values)
+
+    def advance(self, span: Span) -> None:
+        """Move to a later span: buckets widen, and what has left it is dropped."""
+        self.grid, nothing = Grid(span), np.empty(0)
+        for streams in self.replicas.values():
+            for stream in list(streams):
+                self._merge(streams, stream, nothing, nothing)
+        self.replicas = {replica: streams for replica, streams in self.replicas.items() if streams}
+        counts = {key: bucketed(kept, nothing, nothing, self.grid, only_high=True) for key, kept in self.counts.items()}
+        self.counts = {key: kept for key, kept in counts.items() if kept}
+        self._counter_tails = {key: tail for key, tail in self._counter_tails.items() if tail[0] > self.grid.start}
+
+    def _merge(self, streams: Streams, stream: Stream, times: Floats, values: Floats) -> None:
+        kept, reduction = streams.pop(stream, None), stream.signal.reduction
+        merged: Buckets | Changes | None
+        if reduction is Reduction.SETTING:
+            assert not isinstance(kept, Buckets)
+            merged = changed(kept, times, values, self.grid)
+        else:
+            assert not isinstance(kept, Changes)
+            merged = bucketed(kept, times, values, self.grid, only_high=reduction is Reduction.COUNTER)
+        if merged:
+            streams[stream] = merged
+        if not kept and len(streams) > MAX_RUNS:
+            _drop_oldest_runs(streams, stream)
+
+    def _add_count(self, labels: Mapping[str, str], times: Floats, values: Floats) -> None:
+        resource = ".".join(filter(None, (labels.get("resource"), labels.get("group"))))
+        key = Counted(labels.get("cluster", ""), labels.get("job", ""), resource)
+        merged = bucketed(self.counts.get(key), times, values, self.grid, finest=MINUTE, only_high=True)
+        if merged and resource:
+            self.counts[key] = merged
+
+    def _rates(self, series: int, times: Floats, values: Floats) -> tuple[Floats, Floats]:
+        if not len(times):
+            return times, values
+        tail = self._counter_tails.get(series)
+        if tail and tail[0] < times[0]:
+            times, values = np.append(tail[0], times), np.append(tail[1], values)
+        if not tail or tail[0] < times[-1]:
+            self._counter_tails[series] = (float(times[-1]), float(values[-1]))
+        rises = values[1:] - values[:-1]
+        # After a reset the counter has risen from zero, as in PromQL's irate.
+        return times[1:], np.where(rises < 0, values[1:], rises) / (times[1:] - times[:-1])
+
+
+def _usable(samples: Samples) -> tuple[Floats, Floats]:
+    """The samples in time order, each time once, without the values that mean "unknown"."""
+    times, values, signal = samples.times, samples.values, samples.signal
+    # A memory gauge reads 0 before the first collection and after the container has died.
+    zero_is_missing = signal.reduction is Reduction.GAUGE and signal is not HEAP_RELEASED
+    known = (values > 0 if zero_is_missing else values >= 0) & (values < _LARGEST_VALUE)
+    if not known.all():
+        times, values = times[known], values[known]
+    if (times[1:] <= times[:-1]).any():
+        order = np.lexsort((-values, times))
+        times, firsts = np.unique(times[order], return_index=True)
+        values = values[order][firsts]
+    return times, values
+
+
+def replica_of(signal: Signal, labels: Mapping[str, str]) -> Replica | None:
+    cluster, namespace = labels.get("cluster", ""), labels.get("namespace", "")
+    if pod := labels.get("pod"):
+        return Replica(cluster, namespace, pod)
+    if signal.scope is Scope.PROCESS and (job := labels.get("job")):
+        return Replica(cluster, namespace, labels.get("instance", ""), job)
+    return None
+
+
+def _stream_of(signal: Signal, labels: Mapping[str, str]) -> Stream | None:
+    container, variant = labels.get("container", ""), labels.get(signal.variant, "")
+    if signal.scope is Scope.POD:
+        return Stream(signal)
+    if signal.scope is Scope.PROCESS:
+        return Stream(signal, container, f"{labels.get('job', '')}/{labels.get('instance', '')}", variant)
+    if container in _NOT_CONTAINERS:
+        return None
+    return Stream(signal, container, labels.get("id", "") if signal.scope is Scope.CONTAINER else "", variant)
+
+
+def _drop_oldest_runs(streams: Streams, added: Stream) -> None:
+    runs = [stream for stream in streams if stream[:2] == added[:2]]
+    for stream in sorted(runs, key=lambda run: (streams[run].last_seen, run.origin))[:-MAX_RUNS]:
+        del streams[stream]

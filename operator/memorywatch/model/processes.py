@@ -1,0 +1,69 @@
+"""Which container a pod's own metrics describe.
+
+Many scrape jobs set no container label, and a metrics proxy puts its own name there.
+"""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from memorywatch.model import signals
+from memorywatch.model.buckets import Buckets
+from memorywatch.model.builder import Stream, Streams
+from memorywatch.model.series import median
+from memorywatch.model.signals import Scope, Signal
+
+# A heap cannot be larger than its container. The margin covers scrapes at different moments.
+_HEAP_FITS_RATIO = 1.5
+
+
+def by_container(streams: Streams) -> dict[str, Streams]:
+    """A replica's streams for each container. One without any container has the name ''."""
+    containers: dict[str, Streams] = defaultdict(dict)
+    processes: dict[tuple[str, str], Streams] = defaultdict(dict)
+    for stream, kept in streams.items():
+        if stream.signal.scope is Scope.PROCESS:
+            processes[stream.container, stream.origin][stream] = kept
+        elif stream.signal.scope is not Scope.POD:
+            containers[stream.container][stream] = kept
+    hosts = {key: _host(key[0], process, containers) for key, process in processes.items()}
+    for host in set(hosts.values()):
+        for process in _one_at_a_time([processes[key] for key in sorted(hosts) if hosts[key] == host]):
+            containers[host].update(process)
+    if network := streams.get(Stream(signals.NETWORK)):
+        for own in containers.values():
+            own[Stream(signals.NETWORK)] = network
+    return dict(containers)
+
+
+def _level(streams: Streams, *wanted: Signal) -> float:
+    for signal in wanted:
+        lows = [kept.low for stream, kept in streams.items() if stream.signal is signal and isinstance(kept, Buckets)]
+        if lows:
+            return median(np.concatenate(lows, dtype=float))
+    return 0.0
+
+
+def _host(labelled: str, process: Streams, containers: dict[str, Streams]) -> str:
+    if not containers or list(containers) == [labelled]:
+        return labelled
+    levels = {name: _level(own, signals.WORKING_SET, signals.RSS) for name, own in sorted(containers.items())}
+    heap = _level(process, signals.HEAP_LIVE, signals.HEAP_ALLOC)
+    if labelled and (not levels.get(labelled) or heap <= _HEAP_FITS_RATIO * levels[labelled]):
+        return labelled
+    expected = _level(process, signals.PROCESS_RSS) or 2 * heap or max(levels.values())
+    return min(levels, key=lambda name: abs(math.log((levels[name] + 1) / (expected + 1))))
+
+
+def _one_at_a_time(processes: list[Streams]) -> list[Streams]:
+    """Of scrape targets that ran at once, the richest: one process scraped twice, or two that must not be mixed."""
+    if len(processes) == 1:
+        return processes
+    chosen: list[tuple[float, float, Streams]] = []
+    for process in sorted(processes, key=lambda own: (len(own), _level(own, signals.PROCESS_RSS)), reverse=True):
+        ends = [kept.end for kept in process.values() if isinstance(kept, Buckets)]
+        first, last = float(min((e[0] for e in ends), default=0)), float(max((e[-1] for e in ends), default=0))
+        if all(min(last, until) - max(first, since) <= (last - first) / 2 for since, until, _ in chosen):
+            chosen.append((first, last, process))
+    return [process for _, _, process in chosen]

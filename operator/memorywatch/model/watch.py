@@ -1,0 +1,114 @@
+"""A MemoryWatch's spec, turned into a value once, at the edge. The CRD's schema has already validated it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Self
+
+import msgspec
+
+from memorywatch.model.findings import Finding, Record
+from memorywatch.model.units import parse_duration
+
+GROUP, VERSION, KIND, PLURAL = "memorywatch.io", "v1alpha1", "MemoryWatch", "memorywatches"
+API_VERSION = f"{GROUP}/{VERSION}"
+
+
+class TargetRef(Record, frozen=True, kw_only=True):
+    kind: str
+    name: str
+
+
+class Requirement(Record, frozen=True, kw_only=True):
+    key: str
+    operator: str
+    values: tuple[str, ...] = ()
+
+
+class Selector(Record, frozen=True, kw_only=True):
+    match_labels: dict[str, str] = {}
+    match_expressions: tuple[Requirement, ...] = ()
+
+    def selects(self, labels: Mapping[str, str]) -> bool:
+        def holds(rule: Requirement) -> bool:
+            found = (
+                rule.key in labels
+                if rule.operator.endswith(("Exist", "Exists"))
+                else labels.get(rule.key) in rule.values
+            )
+            return found == (rule.operator in ("In", "Exists"))
+
+        return self.match_labels.items() <= labels.items() and all(map(holds, self.match_expressions))
+
+    def __str__(self) -> str:
+        forms = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
+        rules = [forms[rule.operator].format(rule.key, ",".join(rule.values)) for rule in self.match_expressions]
+        return ",".join([*(f"{key}={value}" for key, value in self.match_labels.items()), *rules])
+
+
+class Exclusion(Record, frozen=True, kw_only=True):
+    workload: str = ""
+    container: str = ""
+
+
+class ObjectCount(Record, frozen=True, kw_only=True):
+    """One of the API server's counts (`resource`, `job`), or a metric of the watch's namespace (the rest)."""
+
+    resource: str = ""
+    job: str = ""
+    name: str = ""
+    metric: str = ""
+    match_labels: dict[str, str] = {}
+
+
+class Mute(Record, frozen=True, kw_only=True):
+    type: str
+    workload: str = ""
+    container: str = ""
+    cause: str = ""
+    resource: str = ""
+    until: datetime | None = None
+
+    def covers(self, finding: Finding, now: float) -> bool:
+        if self.until and self.until.timestamp() <= now:
+            return False
+        fields = ("type", "workload", "container", "cause", "resource")
+        return all(getattr(self, name) in ("", getattr(finding, name)) for name in fields)
+
+
+class Spec(Record, frozen=True, kw_only=True):
+    target_ref: TargetRef | None = None
+    selector: Selector | None = None
+    scrape_job: str = ""
+    containers: tuple[str, ...] = ()
+    exclude: tuple[Exclusion, ...] = ()
+    window: str = "7d"
+    interval: str = "5m"
+    # None means all of the API server's counts.
+    objects: tuple[ObjectCount, ...] | None = None
+    mute: tuple[Mute, ...] = ()
+    suspend: bool = False
+
+    def covers(self, workload: str, container: str) -> bool:
+        if container and self.containers and container not in self.containers:
+            return False
+        return not any(rule.workload in ("", workload) and rule.container in ("", container) for rule in self.exclude)
+
+
+@dataclass(frozen=True)
+class Watch:
+    namespace: str
+    name: str
+    uid: str
+    generation: int
+    spec: Spec
+    window: int
+    interval: int
+
+    @classmethod
+    def of(cls, body: Mapping[str, Any]) -> Self:
+        """Raises ValueError, naming the field, for a spec that got past the schema."""
+        meta = body["metadata"]
+        spec = msgspec.convert(body.get("spec") or {}, Spec)
+        window, interval = parse_duration(spec.window), parse_duration(spec.interval)
+        return cls(meta["namespace"], meta["name"], meta["uid"], meta["generation"], spec, window, interval)
