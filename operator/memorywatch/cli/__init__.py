@@ -4,6 +4,7 @@ import click
 
 from memorywatch import __version__
 from memorywatch.cli.analyze import analyze
+from memorywatch.cli.operator import operator
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -13,3 +14,4 @@ def main() -> None:
 
 
 main.add_command(analyze)
+main.add_command(operator)

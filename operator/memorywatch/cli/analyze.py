@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from memorywatch.cli.common import Failure, cluster_label
+from memorywatch.cli.common import Failure, label_options
 
 
 @click.command(epilog="Example: memorywatch analyze controller.json.gz counts.json -o json")
@@ -10,8 +10,8 @@ from memorywatch.cli.common import Failure, cluster_label
 @click.option(
     "-o", "--output", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
 )
-@cluster_label
-def analyze(files: tuple[Path, ...], output: str, cluster_label: str) -> None:
+@label_options
+def analyze(files: tuple[Path, ...], output: str, cluster_label: str, namespace_label: str, pod_label: str) -> None:
     """Diagnose saved series, without a cluster.
 
     Each FILE is the JSON answer to a Prometheus range query, plain or gzipped. All are judged together,
@@ -26,7 +26,7 @@ def analyze(files: tuple[Path, ...], output: str, cluster_label: str) -> None:
     from memorywatch.sources.labels import LabelNames
 
     try:
-        builder = read_files(files, LabelNames(cluster=cluster_label))
+        builder = read_files(files, LabelNames(cluster_label, namespace_label, pod_label))
     except InputError as error:
         raise Failure(error) from None
     now = builder.grid.span.end

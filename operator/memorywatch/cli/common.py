@@ -1,8 +1,14 @@
 """What several commands share."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import click
 
+from memorywatch.model.promql import label_name
 from memorywatch.model.units import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Failure(click.ClickException):
@@ -14,10 +20,21 @@ class Failure(click.ClickException):
         super().__init__(printable(str(cause)))
 
 
-cluster_label = click.option(
-    "--cluster-label",
-    metavar="LABEL",
-    default="cluster",
-    show_default=True,
-    help="The label that tells clusters apart. Series that differ in it are never combined.",
-)
+def _checked_label(_: click.Context, option: click.Parameter, name: str) -> str:
+    try:
+        return label_name(name) if name or option.name == "cluster_label" else name
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def label_options(command: F) -> F:
+    for label, default, meaning in (
+        ("pod", "", "The label that holds the pod's name, if it is none of the usual ones."),
+        ("namespace", "", "The label that holds the namespace, if it is none of the usual ones."),
+        ("cluster", "cluster", "The label that tells clusters apart. [default: cluster]"),
+    ):
+        option = click.option(
+            f"--{label}-label", metavar="LABEL", default=default, callback=_checked_label, help=meaning
+        )
+        command = option(command)
+    return command

@@ -10,20 +10,42 @@ from msgspec.structs import replace
 from memorywatch.diagnosis import linear_leak, memory_spike, relist_spike
 from memorywatch.diagnosis.case import Case, Result
 from memorywatch.diagnosis.coverage import doubt_about, missing_signals
-from memorywatch.model.findings import Diagnosis, Finding, Identity, Trace, worst_first
+from memorywatch.model.findings import Diagnosis, Doubt, Figures, Finding, Identity, Trace, worst_first
 from memorywatch.model.history import History
 
+Detector = Callable[[Case], Result]
+
 # A detector may read what those before it found.
-DETECTORS: tuple[Callable[[Case], Result], ...] = (linear_leak.detect, relist_spike.detect, memory_spike.detect)
+DETECTORS: tuple[Detector, ...] = (linear_leak.detect, relist_spike.detect, memory_spike.detect)
+# Those that need nothing from Prometheus.
+POD_STATUS_DETECTORS: tuple[Detector, ...] = ()
 
 
 def diagnose(history: History, now: float, earlier: Sequence[Finding] = ()) -> Diagnosis:
-    target = history.target
-    own = [replace(finding, muted=False) for finding in earlier if finding.is_about(target) and finding.is_known]
-    case = Case(history, now, own)
+    return _run(DETECTORS, history, now, earlier)
+
+
+def diagnose_without_series(history: History, now: float, earlier: Sequence[Finding]) -> Diagnosis:
+    """What the pods' status alone shows. It says nothing about the other types, which stand."""
+    return _run(POD_STATUS_DETECTORS, history, now, earlier)
+
+
+def _run(detectors: Sequence[Detector], history: History, now: float, earlier: Sequence[Finding]) -> Diagnosis:
+    own = tuple(replace(f, muted=False) for f in earlier if f.is_about(history.target) and f.is_known)
+    try:
+        return _judge(detectors, Case(history, now, own))
+    except (ArithmeticError, LookupError, ValueError) as error:
+        # Series that nobody foresaw must cost one target its verdict, and no more than that.
+        doubt = Doubt("DiagnosisFailed", f"These series could not be judged ({error!r}). Please report this")
+        return Diagnosis(history.target, own, doubt, fault=error)
+
+
+def _judge(detectors: Sequence[Detector], case: Case) -> Diagnosis:
+    history, target = case.history, case.history.target
     doubt = doubt_about(case)
     traces: dict[Identity, tuple[Trace, ...]] = {}
-    for detect in DETECTORS:
+    ended: dict[str, Figures] = {}
+    for detect in detectors:
         result = detect(case)
         named = [
             replace(finding, workload_kind=target.workload_kind, workload=target.workload, container=target.container)
@@ -31,6 +53,7 @@ def diagnose(history: History, now: float, earlier: Sequence[Finding] = ()) -> D
         ]
         case.found += named
         traces |= {finding.identity: tuple(lines) for finding, lines in zip(named, result.traces, strict=False)}
+        ended |= result.ended
         doubt = doubt or result.doubt
     return Diagnosis(
         target=target,
@@ -42,4 +65,5 @@ def diagnose(history: History, now: float, earlier: Sequence[Finding] = ()) -> D
         history_since=min((life.first for life in history.lifetimes), default=None),
         missing_signals=missing_signals(case),
         traces=traces,
+        ended=ended,
     )

@@ -1,15 +1,14 @@
 """What a detector is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from memorywatch.model import promql, signals
-from memorywatch.model.findings import Doubt, Finding, Trace
+from memorywatch.model import signals
+from memorywatch.model.findings import Doubt, Figures, Finding, Trace
 from memorywatch.model.history import History, Lifetime
 from memorywatch.model.signals import Scope, Signal
-from memorywatch.model.targets import literal
 from memorywatch.model.units import MINUTE
 
 T = TypeVar("T")
@@ -25,6 +24,8 @@ class Result:
     doubt: Doubt | None = None
     # For each finding, in the same order.
     traces: Sequence[Sequence[Trace]] = ()
+    # By type: the figures as they are now, where an earlier finding has ended.
+    ended: Mapping[str, Figures] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -66,7 +67,5 @@ class Case:
 
     def query(self, signal: Signal) -> str:
         """A selector for this target's series of a signal."""
-        labels = dict(self.history.selector)
-        if signal.scope is not Scope.PROCESS and self.history.target.container:
-            labels["container"] = literal(self.history.target.container)
-        return signal.metrics[0] + promql.selector(promql.matches(*label) for label in labels.items() if label[1])
+        selectors = self.history.selectors
+        return signal.metrics[0] + (selectors.process if signal.scope is Scope.PROCESS else selectors.container)

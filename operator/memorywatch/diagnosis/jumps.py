@@ -68,7 +68,7 @@ def _scan(life: Lifetime, series: Series) -> Iterator[Jump]:
 
 
 def _least_jump(level: Floats | float) -> Floats:
-    return np.maximum(MIN_JUMP_SHARE * np.asarray(level), MIN_JUMP_BYTES)
+    return np.asarray(np.maximum(MIN_JUMP_SHARE * level, MIN_JUMP_BYTES))
 
 
 def _measure(life: Lifetime, series: Series, index: int, back: int) -> tuple[Jump, int] | None:

@@ -7,12 +7,22 @@ from msgspec.structs import replace
 
 from memorywatch.diagnosis.advice import advise, roomier_limit
 from memorywatch.diagnosis.case import Case, Result
-from memorywatch.diagnosis.floors import heap_basis
+from memorywatch.diagnosis.floors import floor_of, heap_basis
 from memorywatch.diagnosis.forecast import Outlook, Pace, outlook, pace_of
-from memorywatch.diagnosis.growth import WITH_HEAP, WITHOUT_HEAP, Growth, growths, has_stopped, rise_during
+from memorywatch.diagnosis.growth import (
+    WITH_HEAP,
+    WITHOUT_HEAP,
+    Growth,
+    Proof,
+    basis_of,
+    growths,
+    has_stopped,
+    rise_during,
+)
+from memorywatch.diagnosis.lines import robust_line
 from memorywatch.diagnosis.objects import moving_counts
 from memorywatch.model import signals
-from memorywatch.model.findings import HIGH, LINEAR_LEAK, LOW, MEDIUM, Doubt, Finding, Trace
+from memorywatch.model.findings import HIGH, LINEAR_LEAK, LOW, MEDIUM, Doubt, Figures, Finding, Trace
 from memorywatch.model.units import HOUR, MINUTE, clock, duration, duration_range, moment, plural, size
 
 # Runs in a row whose rates are averaged. Older ones may have been under another load.
@@ -22,6 +32,7 @@ MIN_SHARE_OF_PROOF = 0.25
 # A floor this straight leaves no other reading.
 CLEAR_STRAIGHTNESS = 20
 
+_IN_HEAP = ("Heap", "Goroutines")
 _WHAT_GROWS = {
     "Heap": "Memory that the program keeps hold of",
     "Goroutines": "Memory held by goroutines that never end",
@@ -41,7 +52,20 @@ def detect(case: Case) -> Result:
         return Result([finding], traces=[[trace for growth in lead for trace in _traces(growth)]])
     if earlier and not lead and not _has_ended(case, earlier):
         return Result([_carried(case, earlier)])
-    return Result(doubt=next((_doubt(growth) for growth in rising if growth.life in case.running), None))
+    doubt = next((_doubt(growth) for growth in rising if growth.life in case.running), None)
+    return Result(doubt=doubt, ended={LINEAR_LEAK: _figures_now(case, earlier)} if earlier else {})
+
+
+def _figures_now(case: Case, ended: Finding) -> Figures:
+    basis = basis_of(case.history.lifetimes[-1], heap=ended.cause in _IN_HEAP) if case.history.lifetimes else None
+    if not basis or not basis.series:
+        return {}
+    recent = basis.series.touching(basis.series.end[-1] - _proof_for(ended).seconds)
+    return {"bytesPerHour": round(robust_line(floor_of(recent, 24)).slope * HOUR)}
+
+
+def _proof_for(finding: Finding) -> Proof:
+    return WITHOUT_HEAP if finding.cause == "Unknown" else WITH_HEAP
 
 
 def _chain_to(last: Growth, others: Sequence[Growth]) -> list[Growth]:
@@ -86,8 +110,8 @@ def _has_ended(case: Case, earlier: Finding) -> bool:
     return has_stopped(
         case,
         rate=earlier.figures.get("bytesPerHour", 0) / HOUR,
-        heap=earlier.cause in ("Heap", "Goroutines"),
-        proof=WITHOUT_HEAP if earlier.cause == "Unknown" else WITH_HEAP,
+        heap=earlier.cause in _IN_HEAP,
+        proof=_proof_for(earlier),
         after=earlier.since.timestamp(),
     )
 
@@ -127,7 +151,7 @@ def _carried(case: Case, earlier: Finding) -> Finding:
     rate = earlier.figures.get("bytesPerHour", 0) / HOUR
     if not case.running or rate <= 0:
         return earlier
-    heap = earlier.cause in ("Heap", "Goroutines")
+    heap = earlier.cause in _IN_HEAP
     ahead = outlook(case, _worst_pace(case, rate=rate, error=1, since=earlier.since.timestamp(), heap=heap), earlier)
     note = "The newest samples neither confirm this nor rule it out; it stands until the floor has stayed level"
     return replace(

@@ -1,6 +1,7 @@
 """Straight lines through a few dozen points."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def slopes_of_parts(points: Points, parts: int) -> list[float]:
     """The slope in each of equally long stretches, which share their end points."""
     t, y = points
     cuts = np.abs(t[:, None] - np.linspace(t[0], t[-1], parts + 1)).argmin(axis=0).tolist()
-    return [robust_line(Points(t[a : b + 1], y[a : b + 1])).slope for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [robust_line(Points(t[a : b + 1], y[a : b + 1])).slope for a, b in pairwise(cuts)]
 
 
 def rms(values: Floats) -> float:

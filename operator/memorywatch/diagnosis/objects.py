@@ -32,7 +32,8 @@ _MAX_TERMS = 3
 _ONSETS = 12
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True)
+class Term:
     count: Count
     exponent: float
     values: Floats

@@ -6,22 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from memorywatch.model import signals
 from memorywatch.model.buckets import Grid
 from memorywatch.model.builder import HistoryBuilder, Streams
-from memorywatch.model.history import Count, History
+from memorywatch.model.history import Count, History, Selectors
 from memorywatch.model.lifetimes import ContainerRecord
 from memorywatch.model.processes import by_container
+from memorywatch.model.promql import equals, matches, selector
 from memorywatch.model.targets import Replica, Target, literal, workload_of
 
 
 def counts_of(builder: HistoryBuilder, cluster: str) -> tuple[Count, ...]:
     return tuple(
-        Count(key.resource, key.job, builder.counts[key].read(builder.grid))
+        Count(key.resource, key.job, builder.counts[key].read())
         for key in sorted(builder.counts)
         if key.cluster == cluster
     )
 
 
 def assemble(
-    target: Target, pods: Mapping[str, Streams], counts: tuple[Count, ...], grid: Grid, selector: Mapping[str, str]
+    target: Target, pods: Mapping[str, Streams], counts: tuple[Count, ...], grid: Grid, selectors: Selectors
 ) -> History:
     """A history from the target's container's streams in each pod."""
     records = [ContainerRecord(pod, pods[pod], grid) for pod in sorted(pods)]
@@ -32,10 +33,10 @@ def assemble(
         span=grid.span,
         lifetimes=tuple(lifetimes),
         counts=counts,
-        kills=tuple(sorted(kill for record in records for kill in record.kills)),
+        kills=tuple(sorted((kill for record in records for kill in record.kills), key=lambda kill: kill[:2])),
         limit=newest.limit_at(grid.span.end) if newest else None,
         request=newest.bytes_at(signals.REQUEST, grid.span.end) if newest else None,
-        selector=selector,
+        selectors=selectors,
     )
 
 
@@ -58,12 +59,12 @@ def all_histories(builder: HistoryBuilder) -> Iterator[History]:
     for (cluster, namespace, workload, _), replicas in sorted(workloads.items()):
         for container, pods in sorted(containers_in(builder, replicas).items()):
             target = Target(namespace, workload, container, cluster=cluster)
-            yield assemble(target, pods, counts[cluster], builder.grid, _selector(workload, replicas))
+            yield assemble(target, pods, counts[cluster], builder.grid, _selectors(target, replicas))
 
 
-def _selector(workload: str, replicas: Sequence[Replica]) -> dict[str, str]:
+def _selectors(target: Target, replicas: Sequence[Replica]) -> Selectors:
     first = replicas[0]
-    if first.job:
-        return {"job": literal(first.job)}
-    pods = literal(first.name) if len(replicas) == 1 else f"{literal(workload)}-.*"
-    return {"namespace": literal(first.namespace), "pod": pods}
+    pods = equals("pod", first.name) if len(replicas) == 1 else matches("pod", f"{literal(target.workload)}-.*")
+    own = [equals("job", first.job)] if first.job else [equals("namespace", first.namespace), pods]
+    in_container = [*own, equals("container", target.container)]
+    return Selectors(*(selector(m for m in matchers if m.value) for matchers in (in_container, own)))

@@ -76,14 +76,15 @@ class Buckets:
     end: NDArray[np.uint32]
     low: NDArray[np.float32]
     high: NDArray[np.float32]
+    grid: Grid
 
     @property
     def last_seen(self) -> float:
         return float(self.end[-1])
 
-    def read(self, grid: Grid) -> Series:
+    def read(self) -> Series:
         end = self.end.astype(float)
-        return Series(end - grid.widths(end), end, self.low.astype(float), self.high.astype(float))
+        return Series(end - self.grid.widths(end), end, self.low.astype(float), self.high.astype(float))
 
 
 def bucketed(
@@ -92,7 +93,8 @@ def bucketed(
     """What was kept and the new samples, on this grid; None if nothing lies on it."""
     low = high = values.astype(np.float32)
     if kept:
-        times, low, high = (np.concatenate(pair) for pair in ((kept.end, times), (kept.low, low), (kept.high, high)))
+        times = np.concatenate((kept.end, times))
+        low, high = np.concatenate((kept.low, low)), np.concatenate((kept.high, high))
     widths = np.maximum(grid.widths(times), finest)
     ends = np.ceil(times / widths) * widths
     order = ends.argsort(kind="stable")
@@ -102,7 +104,8 @@ def bucketed(
     ends = ends[order]
     firsts = np.concatenate(([True], ends[1:] != ends[:-1])).nonzero()[0]
     high = np.maximum.reduceat(high[order], firsts)
-    return Buckets(ends[firsts].astype(np.uint32), high if only_high else np.minimum.reduceat(low[order], firsts), high)
+    low = high if only_high else np.minimum.reduceat(low[order], firsts)
+    return Buckets(ends[firsts].astype(np.uint32), low, high, grid)
 
 
 def changed(kept: Changes | None, times: Floats, values: Floats, grid: Grid) -> Changes | None:

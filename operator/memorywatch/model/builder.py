@@ -1,6 +1,7 @@
 """The one builder that every source feeds. It merges samples into streams and keeps them bounded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,12 +74,21 @@ class HistoryBuilder:
         if len(times):
             self._merge(self.replicas.setdefault(replica, {}), stream, times, values)
 
-    def advance(self, span: Span) -> None:
-        """Move to a later span: buckets widen, and what has left it is dropped."""
-        self.grid, nothing = Grid(span), np.empty(0)
+    @contextmanager
+    def advancing_to(self, span: Span) -> Iterator[None]:
+        """Move to a later span while samples are added. Buckets widen, and what has left the span is dropped."""
+        self.grid = Grid(span)
+        try:
+            yield
+        finally:
+            self._move_untouched_streams()
+
+    def _move_untouched_streams(self) -> None:
+        nothing = np.empty(0)
         for streams in self.replicas.values():
-            for stream in list(streams):
-                self._merge(streams, stream, nothing, nothing)
+            for stream, kept in list(streams.items()):
+                if kept.grid is not self.grid if isinstance(kept, Buckets) else kept.first_seen <= self.grid.start:
+                    self._merge(streams, stream, nothing, nothing)
         self.replicas = {replica: streams for replica, streams in self.replicas.items() if streams}
         counts = {key: bucketed(kept, nothing, nothing, self.grid, only_high=True) for key, kept in self.counts.items()}
         self.counts = {key: kept for key, kept in counts.items() if kept}

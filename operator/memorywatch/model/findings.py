@@ -22,6 +22,8 @@ MEMORY_SPIKE = "MemorySpike"
 # The known types. Of two findings with the same severity, the one listed first is the verdict.
 TYPES = (LINEAR_LEAK, RELIST_SPIKE, MEMORY_SPIKE)
 
+Figures = dict[str, int | float]
+
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
     """A value that is stored or printed."""
@@ -63,7 +65,7 @@ class Finding(Record, frozen=True, kw_only=True):
     evidence: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
     query: str = ""
-    figures: dict[str, int | float]
+    figures: Figures
     occurrences: tuple[Occurrence, ...] = ()
     limit_reached: LimitReached | None = None
     muted: bool = False
@@ -115,6 +117,10 @@ class Diagnosis:
     history_since: float | None = None
     missing_signals: tuple[str, ...] = ()
     traces: dict[Identity, tuple[Trace, ...]] = field(default_factory=dict)
+    # For each type of which an earlier finding has ended, its figures as they are now.
+    ended: dict[str, Figures] = field(default_factory=dict)
+    # The error, if the diagnosis itself failed.
+    fault: Exception | None = None
 
     @property
     def verdict(self) -> str:

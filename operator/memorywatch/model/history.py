@@ -11,12 +11,21 @@ from memorywatch.model.signals import PROCESS_RSS, RSS, WORKING_SET, Signal
 from memorywatch.model.targets import Target
 
 
+class Selectors(NamedTuple):
+    """PromQL label matchers for a target's series, for a query that a person can paste."""
+
+    container: str = ""
+    process: str = ""
+
+
 class Kill(NamedTuple):
     """The kernel killed a container for its memory."""
 
     time: float
     pod: str
     limit: float | None
+    # At most how long it had run; None if nothing tells.
+    age: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +92,7 @@ class History:
     kills: tuple[Kill, ...] = ()
     limit: float | None = None
     request: float | None = None
-    # The labels that select this target's series, for a query that a person can paste.
-    selector: Mapping[str, str] = field(default_factory=dict)
+    selectors: Selectors = field(default_factory=Selectors)
 
     def has(self, *signals: Signal) -> bool:
         return any(signal in lifetime.series for lifetime in self.lifetimes for signal in signals)

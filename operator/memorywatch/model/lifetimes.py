@@ -16,8 +16,8 @@ from memorywatch.model.units import MINUTE
 
 # The kubelet, cAdvisor and the process each date the same start a little differently.
 _SAME_START_SECONDS = 30
-# How long after an end its reason may first be scraped.
-_STATUS_DELAY_SECONDS = 5 * MINUTE
+# The kubelet waits up to five minutes before it restarts a container, and a scrape follows that.
+_BACK_OFF = 6 * MINUTE
 # GOMEMLIMIT and a cgroup's limit read close to 2**63 when they are not set.
 _UNSET_BYTES = 2**60
 
@@ -35,7 +35,7 @@ class ContainerRecord:
             if not isinstance(kept, Buckets):
                 self._settings[stream.signal].append((stream.variant, kept))
                 continue
-            series = kept.read(grid)
+            series = kept.read()
             self._parts[stream.signal].append((stream.origin if stream.signal.scope is Scope.CONTAINER else "", series))
             if stream.signal is signals.WORKING_SET and stream.variant:
                 self._cgroup_images.append((stream.variant, series.start[0], series.end[-1]))
@@ -53,12 +53,30 @@ class ContainerRecord:
 
     @cached_property
     def kills(self) -> list[Kill]:
+        times = set(self._values(signals.KILLED))
         ends = [point for _, changes in self._settings[signals.ENDED] for point in changes.points]
         if not ends:
             # Older kube-state-metrics dates no end, but the restart that follows is close.
-            ends = [(seen, seen) for seen in self._restarts]
-        times = sorted({ended for seen, ended in ends if ended > self._grid.start and self._was_oom_at(seen)})
-        return [Kill(time, self._pod, self.limit_at(time)) for time in times]
+            ends = [(seen, seen) for seen in self._restarts if not any(0 <= seen - t <= _BACK_OFF for t in times)]
+        times |= {ended for seen, ended in ends if self._was_oom_at(seen)}
+        # A run began no earlier than the last start or end before its kill.
+        marks = sorted({*self._dated_starts, *times, *(ended for _, ended in ends)})
+        kills = []
+        for time in sorted(time for time in times if time > self._grid.start):
+            before = bisect_left(marks, time)
+            kills.append(Kill(time, self._pod, self.limit_at(time), time - marks[before - 1] if before else None))
+        return kills
+
+    def _values(self, *wanted: Signal) -> list[float]:
+        return [
+            value for signal in wanted for _, changes in self._settings[signal] for value in changes.values if value
+        ]
+
+    @cached_property
+    def _dated_starts(self) -> list[float]:
+        return sorted(
+            self._values(signals.CONTAINER_START, signals.PROCESS_START, signals.STARTED, signals.RUN_STARTED)
+        )
 
     def lifetimes(self) -> list[Lifetime]:
         whole = {signal: self._joined(parts) for signal, parts in self._parts.items()}
@@ -111,15 +129,14 @@ class ContainerRecord:
         return [seen for points in counters for (_, before), (seen, after) in pairwise(points) if after > before]
 
     def _starts(self) -> list[float]:
-        dated = (signals.CONTAINER_START, signals.PROCESS_START, signals.STARTED)
         starts: list[float] = []
-        for start in sorted(v for signal in dated for _, changes in self._settings[signal] for v in changes.values):
-            if start and (not starts or start - starts[-1] > _SAME_START_SECONDS):
+        for start in self._dated_starts:
+            if not starts or start - starts[-1] > _SAME_START_SECONDS:
                 starts.append(start)
         # A new cgroup or a higher restart count shows a start that nothing dates.
         new_cgroups = [first for first, _ in list(self._runs.values())[1:]]
         for seen in [*new_cgroups, *self._restarts]:
-            slack = self._grid.width_at(seen + 1) + max(_STATUS_DELAY_SECONDS, 2 * self._cadence)
+            slack = self._grid.width_at(seen + 1) + max(_BACK_OFF, 2 * self._cadence)
             at = bisect_left(starts, seen - slack)
             if at == len(starts) or starts[at] > seen + slack:
                 starts.insert(at, seen)
@@ -135,7 +152,7 @@ class ContainerRecord:
         shown = [
             (changes.first_seen, reason)
             for reason, changes in self._settings[signals.END_REASON]
-            if changes.first_seen - _STATUS_DELAY_SECONDS <= time <= changes.last_seen and changes.at(time)
+            if changes.first_seen - _SAME_START_SECONDS <= time <= changes.last_seen and changes.at(time)
         ]
         return bool(shown) and max(shown)[1] == "OOMKilled"
 

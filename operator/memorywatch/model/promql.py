@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _LABEL_NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_]*")
+_MATCHER = re.compile(
+    rf"""\s*({_LABEL_NAME.pattern})\s*(=~|!~|!=|=)\s*(?:("(?:[^"\\]|\\.)*")|'([^']*)'|([^\s"',]*))\s*"""
+)
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
 
@@ -23,6 +26,15 @@ def label_name(name: str) -> str:
     if not _LABEL_NAME.fullmatch(name):
         raise ValueError(f"{name!r} is not a label name")
     return name
+
+
+def parse_matcher(text: str) -> Matcher:
+    """Read label="value". The quotes may be single or missing, since a shell takes them off."""
+    match = _MATCHER.fullmatch(text.strip().removeprefix("{").removesuffix("}") if text.strip()[:1] == "{" else text)
+    if not match:
+        raise ValueError(f'{text!r} is not one matcher such as cluster="prod"')
+    label, operator, double_quoted, single_quoted, bare = match.groups()
+    return Matcher(label, operator, json.loads(double_quoted) if double_quoted else single_quoted or bare or "")
 
 
 def equals(label: str, value: str) -> Matcher:

@@ -70,6 +70,9 @@ ENDED = Signal("last end", ("kube_pod_container_status_last_terminated_timestamp
 END_REASON = Signal(
     "last end's reason", ("kube_pod_container_status_last_terminated_reason",), _STATUS, _SETTING, variant="reason"
 )
+# The times of a run's start and of a kill, as the pod's own status gives them.
+RUN_STARTED = Signal("run's start", (), _STATUS, _SETTING)
+KILLED = Signal("kill", (), _STATUS, _SETTING)
 
 OBJECTS = Signal("object counts", ("apiserver_storage_objects", "apiserver_resource_objects"), _CLUSTER, _COUNT)
 

@@ -69,6 +69,7 @@ class Status(Record, frozen=True, kw_only=True):
     observed_generation: int = 0
     last_analysis_time: datetime | None = None
     verdict: str = ""
+    severity: str = ""
     summary: str = ""
     conditions: tuple[Condition, ...] = ()
     findings: tuple[Finding, ...] = ()

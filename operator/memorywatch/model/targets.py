@@ -91,5 +91,6 @@ class PodSet:
 
     @property
     def regex(self) -> str:
+        """A short expression for a query. It may match more pods than these."""
         strays = sorted(pod for pod in self.live if not re.fullmatch(self.pattern, pod))
-        return "|".join([self.pattern, *map(literal, strays)])
+        return "|".join([self.pattern.replace(_RANDOM, "[^-]"), *map(literal, strays)])

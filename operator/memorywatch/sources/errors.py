@@ -8,3 +8,10 @@ class SourceError(Exception):
 
 class InputError(Exception):
     """A file cannot be understood. The message is one line, and names the file and the cause."""
+
+
+def root_cause(error: BaseException) -> str:
+    """What the system said, without the layers of pools and retries around it."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return getattr(error, "strerror", None) or str(error)

@@ -39,7 +39,7 @@ def _read(path: Path, names: LabelNames) -> list[Samples]:
     try:
         rows = decode_matrix(_text_of(path)).rows
         known = ((signal, row) for row in rows if (signal := signal_of(row.metric)))
-        series = [Samples(signal, names.usual(row.metric), *row.samples()) for signal, row in known]
+        series = [Samples(signal, names.usual(signal, row.metric), *row.samples()) for signal, row in known]
     except MatrixError as error:
         raise InputError(f"{path} {error}") from None
     return [samples for samples in series if len(samples.times)]

@@ -1,23 +1,54 @@
 """The spellings of the labels that say whose a series is."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-_OTHER_SPELLINGS = {
-    "namespace": ("kubernetes_namespace", "k8s_namespace_name"),
-    "pod": ("kubernetes_pod_name", "k8s_pod_name", "pod_name"),
-    "container": ("kubernetes_container_name", "k8s_container_name", "container_name"),
+from memorywatch.model.signals import Scope, Signal
+
+# Of the spellings that a series has, the first counts.
+_SPELLINGS = {
+    "namespace": ("namespace", "kubernetes_namespace", "k8s_namespace_name", "k8s_namespace"),
+    "pod": ("pod", "kubernetes_pod_name", "k8s_pod_name", "pod_name"),
+    "container": ("container", "kubernetes_container_name", "k8s_container_name", "container_name"),
 }
+
+
+class Spelling(NamedTuple):
+    """The two labels by which a query asks for a pod."""
+
+    namespace: str = "namespace"
+    pod: str = "pod"
 
 
 @dataclass(frozen=True)
 class LabelNames:
-    cluster: str = "cluster"
+    """What the user has said about labels. An empty name is found from the series."""
 
-    def usual(self, labels: Mapping[str, str]) -> dict[str, str]:
-        """The labels, with the usual names added for those that are spelled otherwise."""
+    cluster: str = "cluster"
+    namespace: str = ""
+    pod: str = ""
+
+    def candidates(self, label: str, scope: Scope) -> tuple[str, ...]:
+        """The names that a label may have, the one that counts first.
+
+        An exporter that describes other pods has its labels renamed to exported_* unless it is scraped with
+        honor_labels. A process describes only itself, so there exported_* is a claim that nobody has checked.
+        """
+        given = {"namespace": self.namespace, "pod": self.pod}.get(label)
+        exported = () if scope is Scope.PROCESS else (f"exported_{label}",)
+        return (*filter(None, [given]), *exported, *_SPELLINGS[label])
+
+    def usual(self, signal: Signal, labels: Mapping[str, str]) -> dict[str, str]:
+        """The labels, with namespace, pod, container and cluster under those names."""
         usual = {**labels, "cluster": labels.get(self.cluster, "")}
-        for name, spellings in _OTHER_SPELLINGS.items():
-            if name not in labels:
-                usual[name] = next((labels[spelling] for spelling in spellings if spelling in labels), "")
+        for label in _SPELLINGS:
+            usual[label] = next(filter(None, map(labels.get, self.candidates(label, signal.scope))), "")
         return usual
+
+    def spellings(self, scope: Scope, present: Collection[str]) -> tuple[Spelling, ...]:
+        """How to ask for pods among series that have these labels."""
+        namespaces, pods = ([n for n in self.candidates(label, scope) if n in present] for label in Spelling._fields)
+        found = tuple(dict.fromkeys(Spelling(namespace, pod) for namespace in namespaces for pod in pods))
+        # One exporter gives all the series of the other scopes, but each scrape job labels processes its own way.
+        return found if scope is Scope.PROCESS else found[:1]

@@ -56,7 +56,7 @@ class Matrix(NamedTuple):
     warnings: list[str]
 
 
-def decode_matrix(text: bytes | str) -> Matrix:
+def decode_matrix(text: bytes | bytearray | str) -> Matrix:
     """Read an API answer, or its `data` or `result` alone, as jq and promtool leave them."""
     try:
         whole: _Envelope | list[Row] = msgspec.json.decode(text, type=_Envelope | list[Row])

@@ -1,0 +1,83 @@
+# A Grafana dashboard. The chart turns it into JSON.
+title: MemoryWatch
+uid: memorywatch
+schemaVersion: 39
+refresh: 5m
+time: {from: now-24h, to: now}
+templating:
+  list:
+    - {name: datasource, label: Data source, type: datasource, query: prometheus}
+    - name: namespace
+      label: Namespace
+      type: query
+      datasource: &source {type: prometheus, uid: "${datasource}"}
+      query: label_values(memorywatch_watch_ready, namespace)
+      refresh: 2
+      multi: true
+      includeAll: true
+      allValue: .*
+panels:
+  - id: 1
+    title: Open findings
+    type: table
+    datasource: *source
+    gridPos: {x: 0, y: 0, w: 24, h: 9}
+    transformations: [{id: organize, options: {excludeByName: {Time: true, Value: true}}}]
+    targets:
+      - refId: A
+        instant: true
+        format: table
+        expr: >-
+          max by (namespace, workload, container, type, cause, resource, severity)
+          (memorywatch_finding{namespace=~"$namespace"})
+  - id: 2
+    title: Least time left to the limit
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 0, y: 9, w: 12, h: 8}
+    fieldConfig: {defaults: {unit: s, min: 0}}
+    targets:
+      - refId: A
+        legendFormat: "{{namespace}}/{{workload}}/{{container}}"
+        expr: >-
+          min by (namespace, workload, container)
+          (memorywatch_limit_reached_timestamp_seconds{namespace=~"$namespace"}) - time()
+  - id: 3
+    title: Findings by severity
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 12, y: 9, w: 12, h: 8}
+    fieldConfig: {defaults: {decimals: 0, min: 0}}
+    targets:
+      - refId: A
+        legendFormat: "{{severity}}"
+        expr: count by (severity) (max without (watch, instance, pod) (memorywatch_finding{namespace=~"$namespace"}))
+  - id: 4
+    title: Age of the oldest analysis
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 0, y: 17, w: 8, h: 8}
+    fieldConfig: {defaults: {unit: s, min: 0}}
+    targets:
+      - refId: A
+        legendFormat: "{{namespace}}"
+        expr: time() - min by (namespace) (memorywatch_last_analysis_timestamp_seconds{namespace=~"$namespace"})
+  - id: 5
+    title: Failed analyses an hour
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 8, y: 17, w: 8, h: 8}
+    targets:
+      - refId: A
+        legendFormat: "{{reason}}"
+        expr: sum by (reason) (increase(memorywatch_analysis_errors_total[1h]))
+  - id: 6
+    title: Read from Prometheus
+    type: timeseries
+    datasource: *source
+    gridPos: {x: 16, y: 17, w: 8, h: 8}
+    fieldConfig: {defaults: {unit: Bps, min: 0}}
+    targets:
+      - refId: A
+        legendFormat: answers
+        expr: sum(rate(memorywatch_query_bytes_total[15m]))

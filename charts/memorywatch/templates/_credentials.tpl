@@ -1,0 +1,25 @@
+{{/* The files that hold Prometheus's credentials: for each, its flag up to the path, its name, and its source. */}}
+{{- define "memorywatch.credentials" -}}
+{{- $p := .Values.prometheus -}}
+{{- if gt (len (compact (list $p.bearerToken.secretName $p.bearerToken.serviceAccount $p.basicAuth.secretName))) 1 -}}
+{{- fail "set only one of prometheus.bearerToken.secretName, prometheus.bearerToken.serviceAccount and prometheus.basicAuth.secretName" -}}
+{{- end -}}
+{{- $files := list
+  (list "token-file=" "token" "secret" $p.bearerToken.secretName $p.bearerToken.key)
+  (list "username-file=" "username" "secret" $p.basicAuth.secretName $p.basicAuth.usernameKey)
+  (list "password-file=" "password" "secret" $p.basicAuth.secretName $p.basicAuth.passwordKey)
+  (list "ca-file=" "ca.crt" (empty $p.tls.ca.secretName | ternary "configMap" "secret") (default $p.tls.ca.configMapName $p.tls.ca.secretName) $p.tls.ca.key)
+  (list "cert-file=" "tls.crt" "secret" $p.tls.clientCertificate.secretName $p.tls.clientCertificate.certKey)
+  (list "key-file=" "tls.key" "secret" $p.tls.clientCertificate.secretName $p.tls.clientCertificate.keyKey)
+-}}
+{{- range $header, $from := $p.secretHeaders -}}
+{{- $files = append $files (list (printf "header-file=%s=" $header) (printf "header-%s" $header) "secret" $from.secretName $from.key) -}}
+{{- end -}}
+{{- $used := list -}}
+{{- range $files -}}
+{{- if index . 3 -}}
+{{- $used = append $used (dict "flag" (index . 0) "file" (index . 1) "kind" (index . 2) "name" (index . 3) "key" (index . 4)) -}}
+{{- end -}}
+{{- end -}}
+{{- toJson $used -}}
+{{- end -}}

@@ -1,0 +1,39 @@
+{{- if .Values.rbac.create }}
+{{- range $namespace := .Values.namespaces | default (list "") }}
+{{- $kind := empty $namespace | ternary "ClusterRole" "Role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  name: {{ include "memorywatch.clusterName" $ }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "memorywatch.labels" $ | nindent 4 }}
+rules:
+  - {apiGroups: [memorywatch.io], resources: [memorywatches], verbs: [get, list, watch]}
+  - {apiGroups: [memorywatch.io], resources: [memorywatches/status], verbs: [patch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ include "memorywatch.clusterName" $ }}
+  {{- with $namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "memorywatch.labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ include "memorywatch.clusterName" $ }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "memorywatch.serviceAccountName" $ }}
+    namespace: {{ $.Release.Namespace | quote }}
+{{- end }}
+{{- end }}

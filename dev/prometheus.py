@@ -1,0 +1,95 @@
+"""A real Prometheus on loopback, filled by remote write."""
+
+import struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cramjam
+import numpy as np
+
+from dev.processes import Process, free_port, http
+from dev.recordings import Recorded
+from dev.tools import tool
+from memorywatch.model.series import Floats
+
+# Prometheus takes no sample that is an hour older than its newest, so history goes in by slices, oldest first.
+_SLICE_SECONDS = 3000
+_BYTES_PER_WRITE = 4_000_000
+
+
+@dataclass
+class Store:
+    url: str
+    server: Process
+
+    def load(self, series: Iterable[Recorded]) -> None:
+        encoded = [(_labels(each.labels), each.times, each.values) for each in series if len(each.times)]
+        first, last = min(times[0] for _, times, _ in encoded), max(times[-1] for _, times, _ in encoded)
+        edges = np.arange(first, last + _SLICE_SECONDS + 1, _SLICE_SECONDS)
+        cuts = [times.searchsorted(edges).tolist() for _, times, _ in encoded]
+        samples = [_samples(times, values) for _, times, values in encoded]
+        for n in range(len(edges) - 1):
+            body = bytearray()
+            for (labels, _, _), cut, own in zip(encoded, cuts, samples, strict=True):
+                if cut[n] < cut[n + 1]:
+                    body += _field(1, labels + own[cut[n] : cut[n + 1]].tobytes())
+                if len(body) > _BYTES_PER_WRITE:
+                    self._write(body)
+                    body.clear()
+            self._write(body)
+
+    def _write(self, body: bytearray) -> None:
+        if not body:
+            return
+        headers = {"Content-Encoding": "snappy", "Content-Type": "application/x-protobuf"}
+        data = bytes(cramjam.snappy.compress_raw(body))
+        response = http.post(f"{self.url}/api/v1/write", data=data, headers=headers, timeout=120)
+        if not response.ok:
+            raise RuntimeError(f"The remote write was refused: {response.text}")
+
+
+def _field(number: int, payload: bytes) -> bytes:
+    """A length-delimited protobuf field."""
+    length, prefix = len(payload), bytearray([number << 3 | 2])
+    while length > 0x7F:
+        prefix.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes(prefix) + struct.pack("B", length) + payload
+
+
+def _labels(labels: Mapping[str, str]) -> bytes:
+    return b"".join(_field(1, _field(1, k.encode()) + _field(2, v.encode())) for k, v in sorted(labels.items()))
+
+
+def _samples(times: Floats, values: Floats) -> np.ndarray:
+    """Each sample as a protobuf field of 18 bytes. Milliseconds since 1970 are a six-byte varint until 2109."""
+    rows = np.empty((len(times), 18), np.uint8)
+    rows[:, :3], rows[:, 11] = (0x12, 16, 0x09), 0x10
+    rows[:, 3:11] = np.ascontiguousarray(values, "<f8").view(np.uint8).reshape(-1, 8)
+    rows[:, 12:] = np.round(times * 1000).astype(np.int64)[:, None] >> np.arange(0, 42, 7) & 0x7F
+    rows[:, 12:17] |= 0x80
+    return rows
+
+
+@contextmanager
+def running_prometheus(folder: Path, flags: Sequence[str] = (), config: str = "{}") -> Iterator[Store]:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "prometheus.yml").write_text(config)
+    address = f"127.0.0.1:{free_port()}"
+    command = [
+        tool("prometheus"),
+        f"--config.file={folder / 'prometheus.yml'}",
+        f"--storage.tsdb.path={folder / 'data'}",
+        f"--web.listen-address={address}",
+        "--web.enable-remote-write-receiver",
+        # Turning days of loaded history into blocks of two hours would keep it busy for minutes.
+        "--storage.tsdb.min-block-duration=30d",
+        "--storage.tsdb.max-block-duration=30d",
+        "--storage.tsdb.retention.time=1y",
+        *flags,
+    ]
+    with Process(command, folder / "prometheus.log") as server:
+        server.wait_until_ok(f"http://{address}/-/ready")
+        yield Store(f"http://{address}", server)

@@ -1,0 +1,11 @@
+# One controller, by name.
+apiVersion: memorywatch.io/v1alpha1
+kind: MemoryWatch
+metadata:
+  name: recommender
+  namespace: kube-system
+spec:
+  targetRef:
+    kind: Deployment
+    name: vpa-recommender
+  containers: [recommender]

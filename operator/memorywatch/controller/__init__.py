@@ -1,0 +1,1 @@
+"""The operator: kopf wiring, scheduling, status, Events and its own metrics."""

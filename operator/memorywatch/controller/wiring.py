@@ -1,0 +1,151 @@
+"""Puts the operator together. kopf logs in and watches MemoryWatches; the scheduler does the rest.
+
+Only `on.event` is used: kopf's timers and daemons add a finalizer, which would block deletion once we are gone.
+"""
+
+import asyncio
+import logging
+import random
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+import kopf
+
+from memorywatch import __version__
+from memorywatch.controller.analyst import Analyst
+from memorywatch.controller.endpoints import serving
+from memorywatch.controller.metrics import Metrics
+from memorywatch.controller.scheduler import Ref, Scheduler
+from memorywatch.model.units import MINUTE
+from memorywatch.model.watch import API_VERSION, GROUP, PLURAL, VERSION
+from memorywatch.sources.kubernetes.api import ApiError, KubernetesApi, path_of
+from memorywatch.sources.kubernetes.kills import KillWatcher
+from memorywatch.sources.prometheus.client import PrometheusClient
+from memorywatch.sources.prometheus.settings import PrometheusSettings
+from memorywatch.sources.prometheus.source import PrometheusSource
+from memorywatch.sources.prometheus.transport import Cost
+
+_log = logging.getLogger(__name__)
+
+# Every call has a time-out, so a worker that finishes none for this long on top of that is stuck.
+STALL_SECONDS = 10 * MINUTE
+
+
+@dataclass(frozen=True)
+class OperatorSettings:
+    prometheus: PrometheusSettings
+    # Empty means all.
+    namespaces: Sequence[str] = ()
+    # Empty means the operator's own.
+    trusted_namespaces: Sequence[str] = ()
+    listen_address: tuple[str, int] | None = None
+
+
+class Operator:
+    def __init__(self, settings: OperatorSettings) -> None:
+        self._settings = settings
+        self._api = api = KubernetesApi()
+        self._metrics = Metrics()
+        self._is_watching = False
+        source = PrometheusSource(PrometheusClient(settings.prometheus, self._on_query))
+        kills = KillWatcher(api, lambda uid: self._scheduler.hurry(uid))
+        analyst = Analyst(api, source, kills, self._metrics, settings.trusted_namespaces or [api.namespace])
+        self._scheduler: Scheduler = Scheduler(analyst.analyze, analyst.forget)
+        api.on_call = self._scheduler.note_progress
+
+    async def run(self) -> None:
+        """Until SIGTERM or SIGINT. Raises ApiError if the operator cannot start at all."""
+        self._require_resource()
+        self._scheduler.start()
+        stall_seconds = STALL_SECONDS + 3 * self._settings.prometheus.timeout
+        async with serving(
+            self._settings.listen_address,
+            is_alive=lambda: not self._scheduler.is_stalled(stall_seconds),
+            is_ready=lambda: self._is_watching,
+            registry=self._metrics.registry,
+        ):
+            scope = ", ".join(self._settings.namespaces) or "all namespaces"
+            _log.info("MemoryWatch %s serves %s from %s", __version__, scope, self._settings.prometheus.url)
+            await self._watch_until_stopped()
+        self._scheduler.stop()
+
+    def _on_query(self, cost: Cost) -> None:
+        self._metrics.count_query(cost)
+        self._scheduler.note_progress()
+
+    def _require_resource(self) -> None:
+        """kopf would wait in silence for a CRD that is not there."""
+        try:
+            namespace = self._settings.namespaces[0] if self._settings.namespaces else ""
+            self._api.call("GET", path_of(API_VERSION, PLURAL, namespace), query={"limit": 1})
+        except ApiError as error:
+            if error.status == HTTPStatus.NOT_FOUND:
+                raise ApiError(error.status, f"The CRD {PLURAL}.{GROUP} is not installed. Apply crds/") from None
+            raise
+
+    async def _watch_until_stopped(self) -> None:
+        while True:
+            try:
+                await kopf.operator(
+                    registry=self._registry(),
+                    settings=_kopf_settings(),
+                    standalone=True,
+                    clusterwide=not self._settings.namespaces,
+                    namespaces=self._settings.namespaces,
+                )
+            except Exception as error:  # noqa: BLE001  kopf gives up with whatever broke its watch.
+                _log.warning("The watch of MemoryWatches broke, and will be started again: %s", error)
+                self._is_watching = False
+            else:
+                return
+            stopped = asyncio.Event()
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stopped.wait(), random.uniform(2, 6))
+                return
+
+    def _registry(self) -> kopf.OperatorRegistry:
+        registry = kopf.OperatorRegistry()
+
+        @kopf.on.login(registry=registry)
+        async def log_in(**_: Any) -> kopf.ConnectionInfo:
+            access = await asyncio.to_thread(self._api.access)
+            self._is_watching = True
+            return kopf.ConnectionInfo(
+                server=access.server,
+                ca_path=access.ca_file,
+                insecure=not access.verifies,
+                token=access.token,
+                certificate_path=access.cert_file,
+                private_key_path=access.key_file,
+            )
+
+        @kopf.on.event(GROUP, VERSION, PLURAL, registry=registry)
+        async def notice(event: kopf.RawEvent, meta: kopf.Meta, status: kopf.Status, **_: Any) -> None:
+            if event["type"] == "DELETED":
+                self._scheduler.remove(meta["uid"])
+                return
+            has_verdict = status.get("observedGeneration") == meta["generation"]
+            ref = Ref(meta["namespace"], meta["name"], meta["uid"])
+            self._scheduler.notice(ref, meta["generation"], has_verdict=has_verdict)
+
+        return registry
+
+
+def _kopf_settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.posting.enabled = False
+    # Scanning would need rights on namespaces and CRDs.
+    settings.scanning.disabled = True
+    settings.networking.connect_timeout = 10
+    settings.networking.request_timeout = 30
+    settings.networking.error_backoffs = (1, 2, 4)
+    # Without these a connection that has died in silence is waited on for ever.
+    settings.watching.server_timeout = 5 * MINUTE
+    settings.watching.client_timeout = 6 * MINUTE
+    return settings

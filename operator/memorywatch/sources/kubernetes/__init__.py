@@ -1,0 +1,1 @@
+"""Workloads, pods and MemoryWatches from the API server."""

@@ -1,0 +1,1 @@
+"""Histories from Prometheus, or any store with its query API."""

@@ -1,0 +1,58 @@
+"""What has been fetched so far, and from when to fetch next."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from memorywatch.model.buckets import Buckets, Span, Tier
+from memorywatch.model.builder import HistoryBuilder, Samples
+from memorywatch.model.units import HOUR, MINUTE
+
+# Every fetch goes this far behind the newest sample that it has, for scrapes that were under way.
+OVERLAP_SECONDS = MINUTE
+# While a running pod's samples lag, as behind a slow remote write, fetches go back to its last one, up to this far.
+MAX_LATENESS_SECONDS = HOUR
+
+
+class Feed:
+    """A builder that is kept up to date."""
+
+    def __init__(self, window: int, now: float) -> None:
+        self.window = window
+        self.builder = HistoryBuilder(Span(now - window, now))
+        self.fetched_until: float | None = None
+        # Each cluster that series came from, and its latest sample.
+        self.clusters: dict[str, float] = {}
+
+    def resume_from(self, live: Iterable[str] | None = None) -> float:
+        """The time from which samples are still needed. `live` names the pods that should have new ones."""
+        if self.fetched_until is None:
+            return self.builder.grid.start
+        newest: dict[object, float] = {key: kept.last_seen for key, kept in self.builder.counts.items()}
+        for replica, streams in self.builder.replicas.items():
+            if live is None or replica.name in live:
+                for stream, kept in streams.items():
+                    if isinstance(kept, Buckets):
+                        key = (replica.name, stream.signal.scope)
+                        newest[key] = max(newest.get(key, 0), kept.last_seen)
+        oldest = self.fetched_until - MAX_LATENESS_SECONDS
+        lagging = min((seen for seen in newest.values() if seen > oldest), default=oldest)
+        return min(lagging, self.fetched_until) - OVERLAP_SECONDS
+
+    @contextmanager
+    def advancing_to(self, now: float) -> Iterator[None]:
+        with self.builder.advancing_to(Span(now - self.window, now)):
+            yield
+        self.clusters = {name: seen for name, seen in self.clusters.items() if seen > now - self.window}
+
+    def tiers_from(self, start: float) -> list[Tier]:
+        """The tiers from a time on, newest first, in whole buckets."""
+        tiers = [tier for tier in reversed(self.builder.grid.tiers()) if tier.end > start]
+        return [t._replace(start=max(t.start, start // t.width * t.width if t.width else start)) for t in tiers]
+
+    def add(self, samples: Samples) -> None:
+        """A feed is of one cluster or is not judged at all, so the label is noted and left out."""
+        if len(samples.times):
+            cluster = samples.labels["cluster"]
+            self.clusters[cluster] = max(self.clusters.get(cluster, 0), float(samples.times[-1]))
+            self.builder.add(replace(samples, labels={**samples.labels, "cluster": ""}))

@@ -1,0 +1,175 @@
+"""Fetches the series of many workloads in few queries, and hands each series to the workload that owns it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from memorywatch.model.buckets import Tier
+from memorywatch.model.builder import Samples
+from memorywatch.model.promql import Matcher, equals, matches
+from memorywatch.model.series import median
+from memorywatch.model.signals import SIGNALS, Reduction, Scope, Signal, signal_of
+from memorywatch.model.targets import literal
+from memorywatch.model.units import MINUTE
+from memorywatch.sources.errors import SourceError
+from memorywatch.sources.labels import Spelling
+from memorywatch.sources.matrix import MatrixError, Row
+from memorywatch.sources.prometheus.client import PrometheusClient
+from memorywatch.sources.prometheus.feeds import Feed
+from memorywatch.sources.prometheus.queries import (
+    MAX_QUERY_CHARACTERS,
+    METRIC_LABEL,
+    Ask,
+    raw_selector,
+    reduced_queries,
+)
+from memorywatch.sources.prometheus.spellings import Spellings
+from memorywatch.sources.prometheus.transport import MAX_ANSWER_BYTES, UNAVAILABLE, TooLargeError
+from memorywatch.sources.workloads import Workload
+
+POD_SIGNALS = tuple(signal for signal in SIGNALS if signal.metrics and signal.scope is not Scope.CLUSTER)
+_BY_METRIC = {metric: signal for signal in POD_SIGNALS for metric in signal.metrics}
+# For planning only: an answer that turns out too large is asked for again in halves.
+_PLANNED_BYTES = MAX_ANSWER_BYTES // 4
+_BYTES_PER_SERIES, _BYTES_PER_SAMPLE, _USUAL_CADENCE = 300, 28, 30
+# A counter's first rate needs the sample before it.
+_LEAD_IN_SECONDS = 5 * MINUTE
+_SHORTEST_SPLIT_SECONDS = 5 * MINUTE
+
+
+class Order(NamedTuple):
+    workload: Workload
+    feed: Feed
+
+
+def in_halves(tier: Tier, fetch: Callable[[Tier], None]) -> None:
+    """Fetch a tier, in ever shorter parts for as long as the answer is too large."""
+    try:
+        fetch(tier)
+    except TooLargeError:
+        unit = tier.width or _SHORTEST_SPLIT_SECONDS
+        units = (tier.end - tier.start) // unit
+        if units < 2:
+            raise
+        middle = tier.start + units // 2 * unit
+        in_halves(tier._replace(end=middle), fetch)
+        in_halves(tier._replace(start=middle), fetch)
+
+
+def samples_of(row: Row, signal: Signal, labels: Mapping[str, str], *, are_rates: bool = False) -> Samples:
+    try:
+        return Samples(signal, labels, *row.samples(), are_rates=are_rates)
+    except MatrixError as error:
+        raise SourceError(UNAVAILABLE, f"An answer from Prometheus {error}") from None
+
+
+class Fetcher:
+    """One round of fetching. `refused` collects the feeds whose series were too large however they were asked for."""
+
+    def __init__(self, client: PrometheusClient, spellings: Spellings) -> None:
+        self._client, self._spellings, self._settings = client, spellings, client.settings
+        self._cadence = float(MINUTE)
+        self._has_cadence = False
+        self.refused: dict[Feed, SourceError] = {}
+
+    def fetch(self, orders: Sequence[Order], start: float) -> None:
+        """Everything from `start` on, for feeds that have one grid. Raw samples come first, and give the cadence."""
+        for tier in orders[0].feed.tiers_from(start):
+            if not tier.width and tier.start > start:
+                tier = tier._replace(start=tier.start - _LEAD_IN_SECONDS)
+            for batch in _batches(orders, tier):
+                self._fetch_batch(batch, tier)
+
+    def _fetch_batch(self, orders: Sequence[Order], tier: Tier) -> None:
+        try:
+            if len(orders) == 1:
+                in_halves(tier, lambda part: self._fetch_once(orders, part))
+            else:
+                self._fetch_once(orders, tier)
+        except TooLargeError as error:
+            if len(orders) == 1:
+                self.refused[orders[0].feed] = error
+                return
+            self._fetch_batch(orders[: len(orders) // 2], tier)
+            self._fetch_batch(orders[len(orders) // 2 :], tier)
+
+    def _fetch_once(self, orders: Sequence[Order], tier: Tier) -> None:
+        owners = _Owners(orders)
+        for ask in self._asks(orders):
+            for signal, row in self._rows(ask, tier):
+                labels = self._settings.labels.usual(signal, row.metric)
+                for feed, own_labels in owners.of(labels):
+                    samples = samples_of(row, signal, own_labels, are_rates=bool(tier.width))
+                    feed.add(samples)
+                    if signal.reduction is Reduction.COUNTER and not tier.width and len(samples.times) > 2:
+                        self._cadence = min(self._cadence, median(np.diff(samples.times)) + 0.5)
+                        self._has_cadence = True
+
+    def _rows(self, ask: Ask, tier: Tier) -> Iterator[tuple[Signal, Row]]:
+        if not tier.width:
+            rows = self._client.raw(raw_selector(ask), tier.start, tier.end)
+            yield from ((signal, row) for row in rows if (signal := signal_of(row.metric)))
+            return
+        cadence = self._cadence if self._has_cadence else 15
+        for query in reduced_queries(ask, self._settings.labels, width=tier.width, cadence=cadence):
+            rows = self._client.stepped(query, tier.start + tier.width, tier.end, tier.width)
+            yield from ((signal, row) for row in rows if (signal := _BY_METRIC.get(row.metric.get(METRIC_LABEL, ""))))
+
+    def _asks(self, orders: Sequence[Order]) -> Iterator[Ask]:
+        workloads, extra = [order.workload for order in orders], self._settings.matchers
+        if jobs := sorted({literal(workload.name) for workload in workloads if not workload.pods}):
+            yield Ask(tuple(s for s in POD_SIGNALS if s.scope is Scope.PROCESS), (matches("job", *jobs), *extra))
+        namespaces = sorted({literal(workload.namespace) for workload in workloads if workload.pods})
+        pods = sorted({workload.pods.regex for workload in workloads if workload.pods})
+        spelled: dict[Spelling, list[Signal]] = defaultdict(list)
+        for signal in POD_SIGNALS if pods else ():
+            for spelling in self._spellings[signal.scope]:
+                spelled[spelling].append(signal)
+        for spelling, wanted in spelled.items():
+            whose: list[Matcher] = [matches(spelling.namespace, *namespaces), matches(spelling.pod, *pods)]
+            if spelling.namespace == "namespace" and not spelling.pod.startswith("exported_"):
+                whose.append(equals("exported_namespace", ""))
+            yield Ask(tuple(wanted), (*whose, *extra))
+
+
+class _Owners:
+    """A query for many namespaces returns more than any one of them may see. This is where they are kept apart."""
+
+    def __init__(self, orders: Sequence[Order]) -> None:
+        self._orders = orders
+        self._of_pod: dict[tuple[str, str], list[Feed]] = {}
+        self._jobs = [order for order in orders if not order.workload.pods]
+
+    def of(self, labels: dict[str, str]) -> Iterator[tuple[Feed, dict[str, str]]]:
+        namespace, pod = key = labels["namespace"], labels["pod"]
+        if key not in self._of_pod:
+            self._of_pod[key] = [
+                feed
+                for workload, feed in self._orders
+                if workload.namespace == namespace and workload.pods and pod in workload.pods
+            ]
+        yield from ((feed, labels) for feed in self._of_pod[key])
+        for workload, feed in self._jobs:
+            if labels.get("job") == workload.name:
+                yield feed, {**labels, "namespace": "", "pod": "", "container": ""}
+
+
+def _batches(orders: Sequence[Order], tier: Tier) -> Iterator[list[Order]]:
+    samples = (tier.end - tier.start) / (tier.width / 1.5 if tier.width else _USUAL_CADENCE)
+    per_container = len(POD_SIGNALS) * (_BYTES_PER_SERIES + _BYTES_PER_SAMPLE * samples)
+    # A reduced query names the pods once for each signal.
+    room = 600 if tier.width else MAX_QUERY_CHARACTERS - 2000
+    batch: list[Order] = []
+    planned, characters = 0.0, 0
+    for order in sorted(orders, key=lambda order: order.workload.namespace):
+        workload = order.workload
+        length = len(workload.namespace) + len(workload.pods.regex if workload.pods else workload.name)
+        if batch and (planned + workload.size * per_container > _PLANNED_BYTES or characters + length > room):
+            yield batch
+            batch, planned, characters = [], 0.0, 0
+        batch.append(order)
+        planned, characters = planned + workload.size * per_container, characters + length
+    if batch:
+        yield batch

@@ -1,0 +1,97 @@
+"""The PromQL that fetches signals, raw or reduced to buckets by the query engine.
+
+A reduced answer must hold what the builder would have made of the raw samples.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memorywatch.model import signals
+from memorywatch.model.promql import Matcher, equals, label_name, matches, selector
+from memorywatch.model.signals import Reduction, Scope, Signal
+from memorywatch.model.units import MINUTE
+from memorywatch.model.watch import ObjectCount
+from memorywatch.sources.labels import LabelNames
+
+# Functions drop a metric's name, so each part of a query says in this label which metric it is from.
+METRIC_LABEL = "memorywatch_metric"
+_END_LABEL = "memorywatch_end"
+# VictoriaMetrics refuses queries over 16 KiB.
+MAX_QUERY_CHARACTERS = 14_000
+_KEPT_LABELS = {
+    Scope.CONTAINER: ("id",),
+    Scope.POD: (),
+    Scope.PROCESS: ("job", "instance"),
+    Scope.STATUS: (),
+}
+
+
+class Ask(NamedTuple):
+    """Some signals, of the series that these matchers select."""
+
+    signals: tuple[Signal, ...]
+    matchers: tuple[Matcher, ...]
+
+
+def raw_selector(ask: Ask) -> str:
+    names = matches("__name__", *(metric for signal in ask.signals for metric in signal.metrics))
+    # A matcher that one signal needs must let the others' series, which lack its label, pass.
+    wanted = {label: value for signal in ask.signals for label, value in signal.where.items()}
+    return selector([names, *ask.matchers, *(matches(label, value, "") for label, value in wanted.items())])
+
+
+def reduced_queries(ask: Ask, names: LabelNames, *, width: int, cadence: float) -> Iterator[str]:
+    """As few queries as will hold all the signals' buckets."""
+    query = ""
+    for signal in ask.signals:
+        for part in _reductions(signal, ask.matchers, names, width, cadence):
+            if query and len(query) + len(part) > MAX_QUERY_CHARACTERS:
+                yield query
+                query = ""
+            query = f"{query} or {part}" if query else part
+    if query:
+        yield query
+
+
+def _reductions(
+    signal: Signal, whose: Sequence[Matcher], names: LabelNames, width: int, cadence: float
+) -> Iterator[str]:
+    identity = [name for label in ("namespace", "pod", "container") for name in names.candidates(label, signal.scope)]
+    kept = dict.fromkeys([names.cluster, *identity, *_KEPT_LABELS[signal.scope], *filter(None, [signal.variant])])
+    by = ",".join(map(label_name, kept))
+    matchers = [*whose, *(equals(*pair) for pair in signal.where.items())]
+    if signal.scope is Scope.CONTAINER:
+        # The pod's own cgroup and its pause container would triple the answer. Other spellings are sorted out later.
+        matchers.append(
+            Matcher("container", "!~", "POD|") if whose[1].label == "pod" else Matcher("container", "!=", "POD")
+        )
+    for metric in signal.metrics:
+        series = metric + selector(matchers)
+        if signal.reduction is Reduction.COUNTER:
+            # The inner step must land between every two samples, or a burst of one sample is lost.
+            step = next(step for step in (60, 30, 15, 10, 5) if step <= max(cadence, 5))
+            series = f"irate({series}[{max(11 * MINUTE, round(2.2 * cadence))}s])[{width}s:{step}s]"
+        else:
+            series = f"{series}[{width}s]"
+        highs = _tagged(f"max by({by})(max_over_time({series}))", METRIC_LABEL, metric)
+        yield highs
+        if signal.reduction is Reduction.GAUGE:
+            yield _tagged(_tagged(f"min by({by})(min_over_time({series}))", METRIC_LABEL, metric), _END_LABEL, "low")
+
+
+def _tagged(query: str, label: str, value: str) -> str:
+    return f'label_replace({query},"{label}","{value}","","")'
+
+
+def api_counts(matchers: Sequence[Matcher], names: LabelNames, width: int) -> str:
+    by = f"{label_name(names.cluster)},job,resource,group"
+    parts = [f"max by({by})(max_over_time({m}{selector(matchers)}[{width}s]))>=0" for m in signals.OBJECTS.metrics]
+    return " or ".join(parts)
+
+
+def own_count(count: ObjectCount, whose: Sequence[Sequence[Matcher]], names: LabelNames, width: int) -> str:
+    """A metric of the watch's namespace: summed within each process, and the highest over replicas."""
+    cluster, labels = label_name(names.cluster), [equals(*pair) for pair in count.match_labels.items()]
+    selectors = [selector([equals("__name__", count.metric), *matchers, *labels]) for matchers in whose]
+    series = " or ".join(f"max_over_time({each}[{width}s])" for each in selectors)
+    return f"max by({cluster})(sum by({cluster},job,instance,pod)({series}))"

@@ -1,0 +1,28 @@
+"""How to reach the store. These are the operator's settings, never a MemoryWatch's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memorywatch.model.promql import Matcher
+from memorywatch.sources.labels import LabelNames
+
+# A secret is the file that holds it, which is read again for each request, or a value from the environment.
+Secret = Path | str
+
+
+@dataclass(frozen=True)
+class PrometheusSettings:
+    url: str
+    timeout: float = 60
+    # GET is for the API server's service proxy, where a POST needs the right to create.
+    method: str = "POST"
+    token: Secret | None = field(default=None, repr=False)
+    username: Secret | None = field(default=None, repr=False)
+    password: Secret | None = field(default=None, repr=False)
+    headers: Mapping[str, Secret] = field(default_factory=dict, repr=False)
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    matchers: tuple[Matcher, ...] = ()
+    labels: LabelNames = field(default_factory=LabelNames)

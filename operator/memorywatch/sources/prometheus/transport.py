@@ -1,0 +1,187 @@
+"""The HTTP session under prometheus-api-client.
+
+The client alone puts queries in the URL, reads answers of any size, drops warnings and loses error bodies.
+"""
+
+import time
+from base64 import b64encode
+from collections.abc import Callable
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import requests
+import urllib3
+
+from memorywatch import __version__
+from memorywatch.model.units import MIB, size
+from memorywatch.sources.errors import SourceError, root_cause
+from memorywatch.sources.matrix import MatrixError, decode_matrix
+from memorywatch.sources.prometheus.settings import PrometheusSettings, Secret
+
+# After decompression. Queries are planned to give a quarter of this.
+MAX_ANSWER_BYTES = 16 * MIB
+UNAVAILABLE, UNAUTHORIZED = "PrometheusUnavailable", "PrometheusUnauthorized"
+RETRY = urllib3.Retry(
+    total=2,
+    read=0,  # A query that hung would hang again, and the store may still be working on it.
+    other=0,
+    allowed_methods=None,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.5,
+    backoff_jitter=0.5,
+    retry_after_max=15,
+    raise_on_status=False,
+)
+# Thanos and VictoriaMetrics would otherwise give partial answers, and the latter move timestamps.
+_WHOLE_AND_EXACT = {"partial_response": "false", "deny_partial_response": "1", "nocache": "1"}
+# How Prometheus, Thanos, Mimir and VictoriaMetrics say that a smaller query would do.
+_TOO_LARGE = ("too many", "exceeded", "exceeds", "too long", "not enough memory", "cannot select more than")
+_CONNECT_SECONDS = 10
+
+
+class TooLargeError(SourceError):
+    def __init__(self, cause: str) -> None:
+        super().__init__("QueryTooLarge", f"{cause}. Shorten the window, or watch fewer containers")
+
+
+class Cost(NamedTuple):
+    bytes: int
+    seconds: float
+
+
+class _Answer(NamedTuple):
+    """All that the client asks of a response."""
+
+    body: object
+    status_code: int = HTTPStatus.OK
+
+    def json(self) -> object:
+        return self.body
+
+
+class _Complaint(msgspec.Struct):
+    error: str = ""
+
+
+class _Names(msgspec.Struct):
+    data: list[str] | None
+
+
+class Transport(requests.Session):
+    def __init__(self, settings: PrometheusSettings, on_request: Callable[[Cost], None]) -> None:
+        super().__init__()
+        self._settings, self._on_request = settings, on_request
+        self.headers["User-Agent"] = f"memorywatch/{__version__}"
+        self.verify = str(settings.ca_file) if settings.ca_file else True
+        if settings.cert_file:
+            self.cert = (str(settings.cert_file), str(settings.key_file or settings.cert_file))
+
+    def request(self, method: str, url: str, *, params: dict[str, Any], **_: object) -> _Answer:  # type: ignore[override]
+        began, body = time.monotonic(), bytearray()
+        try:
+            status, is_page = self._exchange(url, {**params, **_WHOLE_AND_EXACT}, body, began + self._settings.timeout)
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            raise self._unreachable(error) from None
+        finally:
+            self._on_request(Cost(len(body), time.monotonic() - began))
+        if status != HTTPStatus.OK or is_page:
+            raise self._refusal(status, bytes(body[:4096]))
+        try:
+            return _Answer(self._decoded(url, body))
+        except (MatrixError, msgspec.DecodeError) as error:
+            raise SourceError(UNAVAILABLE, f"The answer from {self._settings.url} {error}. Check the address") from None
+
+    def _exchange(self, url: str, form: dict[str, Any], body: bytearray, deadline: float) -> tuple[int, bool]:
+        """Send one request, and fill `body`. Returns the status, and whether a web page came back."""
+        timeout = self._settings.timeout
+        # Redirects are not followed: they lead to login pages, and could take a header to another host.
+        with super().request(
+            self._settings.method,
+            url,
+            params=form if self._settings.method == "GET" else None,
+            data=form if self._settings.method == "POST" else None,
+            auth=self._authorized,
+            verify=self.verify,
+            timeout=(min(_CONNECT_SECONDS, timeout), timeout),
+            allow_redirects=False,
+            stream=True,
+        ) as response:
+            while chunk := response.raw.read1(256 * 1024, decode_content=True):
+                body += chunk
+                if len(body) > MAX_ANSWER_BYTES:
+                    raise TooLargeError(f"An answer from Prometheus was larger than {size(MAX_ANSWER_BYTES)}")
+                if time.monotonic() > deadline:
+                    raise TimeoutError("timed out")
+            return response.status_code, body[:200].lstrip().startswith(b"<")
+
+    def _authorized(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        settings = self._settings
+        request.headers.update({name: _revealed(value) for name, value in settings.headers.items()})
+        if settings.token:
+            request.headers["Authorization"] = f"Bearer {_revealed(settings.token)}"
+        elif settings.username:
+            pair = f"{_revealed(settings.username)}:{_revealed(settings.password or '', in_header=False)}"
+            request.headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
+        return request
+
+    def _decoded(self, url: str, body: bytearray) -> object:
+        if url.endswith("/labels"):
+            return {"data": msgspec.json.decode(body, type=_Names).data or []}
+        matrix = decode_matrix(body)
+        # Notes on a query's style come in the same list, and say nothing about the data.
+        if warnings := [warning for warning in matrix.warnings if not warning.startswith("PromQL info")]:
+            raise SourceError("PartialData", f"Prometheus gave only part of an answer: {self._quoted(warnings[0])}")
+        return {"data": {"result": matrix.rows}}
+
+    def _unreachable(self, error: BaseException) -> SourceError:
+        url, cause = self._settings.url, root_cause(error)
+        if "timed out" in cause:
+            late = f"Prometheus at {url} did not answer within {self._settings.timeout:g} seconds"
+            return SourceError(UNAVAILABLE, f"{late}. Check its load, and that no NetworkPolicy is in the way")
+        if "CERTIFICATE_VERIFY_FAILED" in cause:
+            return SourceError(UNAVAILABLE, f"The certificate of {url} is not trusted: {cause}. Set the CA file")
+        if "ALERT" in cause and ("CERTIFICATE" in cause or "UNKNOWN_CA" in cause):
+            return SourceError(UNAUTHORIZED, f"{url} wants a client certificate that it trusts: {cause}")
+        return SourceError(
+            UNAVAILABLE, f"Cannot reach Prometheus at {url}: {cause}. Check the address and that it runs"
+        )
+
+    def _refusal(self, status: int, body: bytes) -> SourceError:
+        url = self._settings.url
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            return SourceError(UNAUTHORIZED, f"{url} refused the request ({status}). Check the credentials and tenant")
+        if status < HTTPStatus.BAD_REQUEST:
+            gave = "a web page" if status == HTTPStatus.OK else f"a redirect ({status})"
+            return SourceError(UNAUTHORIZED, f"{url} gave {gave}, probably for a login. Check address and credentials")
+        try:
+            said = self._quoted(msgspec.json.decode(body, type=_Complaint).error)
+        except msgspec.DecodeError:
+            said = self._quoted(body.decode(errors="replace"))
+        if status in (400, 413, 422) and (status == 413 or any(words in said.lower() for words in _TOO_LARGE)):
+            return TooLargeError(f"Prometheus refused a query that cannot be made smaller: {said}")
+        advice = "Check the address and its path prefix" if status == HTTPStatus.NOT_FOUND else "See its logs"
+        return SourceError(UNAVAILABLE, f"Prometheus at {url} answered {status}: {said}. {advice}")
+
+    def _quoted(self, text: str) -> str:
+        """A server's words, which go into status and logs, without any credential that it echoes."""
+        settings = self._settings
+        secrets = [settings.token, settings.password, *(v for v in settings.headers.values() if isinstance(v, Path))]
+        for secret in filter(None, secrets):
+            text = text.replace(_revealed(secret, in_header=False) or "\0", "***")
+        return " ".join(text.partition("Basic ")[0].split())[:300]
+
+
+def _revealed(secret: Secret, *, in_header: bool = True) -> str:
+    try:
+        text = (secret.read_text("utf-8-sig") if isinstance(secret, Path) else secret).strip()
+    except (OSError, UnicodeDecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+        raise SourceError(UNAUTHORIZED, f"Cannot read the credential in {secret}: {cause}") from None
+    # The HTTP library would refuse it too, but with the value in its message.
+    if in_header and not (text.isascii() and text.isprintable()):
+        raise SourceError(
+            UNAUTHORIZED, "A token, user name or header has a line break or a character that is not ASCII"
+        )
+    return text

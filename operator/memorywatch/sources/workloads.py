@@ -1,0 +1,40 @@
+"""A workload as the sources hand it to each other."""
+
+from dataclasses import dataclass
+
+from memorywatch.model.assembly import assemble, containers_in
+from memorywatch.model.buckets import Span
+from memorywatch.model.builder import HistoryBuilder, Samples
+from memorywatch.model.history import History, Selectors
+from memorywatch.model.targets import PodSet, Target
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    namespace: str
+    name: str
+    kind: str = ""
+    api_version: str = ""
+    uid: str = ""
+    containers: tuple[str, ...] = ("",)
+    # None for a scrape job, which is known only to Prometheus.
+    pods: PodSet | None = None
+    # What the API server says of the live pods: limits, starts and kills.
+    facts: tuple[Samples, ...] = ()
+
+    @property
+    def targets(self) -> list[Target]:
+        return [Target(self.namespace, self.name, container, self.kind) for container in self.containers]
+
+    @property
+    def size(self) -> int:
+        """About how many containers' series it has."""
+        return len(self.containers) * max(len(self.pods.live) if self.pods else 3, 1)
+
+    def histories(self, start: float, end: float) -> list[History]:
+        """What can be known without Prometheus."""
+        builder = HistoryBuilder(Span(start, end))
+        for samples in self.facts:
+            builder.add(samples)
+        pods = containers_in(builder, builder.replicas)
+        return [assemble(t, pods.get(t.container, {}), (), builder.grid, Selectors()) for t in self.targets]
