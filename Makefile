@@ -29,7 +29,7 @@ lint: $(READY) ## Run ruff, mypy and import-linter, and check that no generated 
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -m dev.generate --check
 
 generate: $(READY) ## Write the chart's copy of the CRD, and deploy/

@@ -4,6 +4,7 @@ import click
 
 from memorywatch import __version__
 from memorywatch.cli.analyze import analyze
+from memorywatch.cli.doctor import doctor
 from memorywatch.cli.operator import operator
 
 
@@ -14,4 +15,5 @@ def main() -> None:
 
 
 main.add_command(analyze)
+main.add_command(doctor)
 main.add_command(operator)

@@ -1,15 +1,16 @@
 """The one builder that every source feeds. It merges samples into streams and keeps them bounded."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from memorywatch.model.buckets import Buckets, Grid, Span, bucketed, changed
 from memorywatch.model.series import Changes, Floats
-from memorywatch.model.signals import HEAP_RELEASED, Reduction, Scope, Signal
+from memorywatch.model.signals import FILE_CACHE, HEAP_RELEASED, Reduction, Scope, Signal
 from memorywatch.model.targets import Replica
 from memorywatch.model.units import MINUTE
 
@@ -128,11 +129,34 @@ class HistoryBuilder:
         return times[1:], np.where(rises < 0, values[1:], rises) / (times[1:] - times[:-1])
 
 
+def with_parts_summed(series: Iterable[Samples]) -> Iterator[Samples]:
+    """Raw series, with each process's parts of one signal as one. Their minima cannot be added up afterwards."""
+    parts: dict[object, dict[frozenset[tuple[str, str]], list[Samples]]] = defaultdict(lambda: defaultdict(list))
+    for samples in series:
+        if samples.signal.has_parts:
+            signal, labels = samples.signal, samples.labels
+            whole = (labels.get("__name__"), replica_of(signal, labels), _stream_of(signal, labels))
+            parts[whole][frozenset(labels.items())].append(samples)
+        else:
+            yield samples
+    for pools in parts.values():
+        joined = [_joined(pieces) for pieces in pools.values()]
+        times, slots = np.unique(np.concatenate([pool.times for pool in joined]), return_inverse=True)
+        sums = np.bincount(slots, np.concatenate([pool.values for pool in joined]))
+        yield replace(joined[0], times=times, values=sums.astype(float))
+
+
+def _joined(pieces: list[Samples]) -> Samples:
+    """Pieces of one series, with each time once."""
+    times, firsts = np.unique(np.concatenate([piece.times for piece in pieces]), return_index=True)
+    return replace(pieces[0], times=times, values=np.concatenate([piece.values for piece in pieces])[firsts])
+
+
 def _usable(samples: Samples) -> tuple[Floats, Floats]:
     """The samples in time order, each time once, without the values that mean "unknown"."""
     times, values, signal = samples.times, samples.values, samples.signal
     # A memory gauge reads 0 before the first collection and after the container has died.
-    zero_is_missing = signal.reduction is Reduction.GAUGE and signal is not HEAP_RELEASED
+    zero_is_missing = signal.reduction is Reduction.GAUGE and signal not in (HEAP_RELEASED, FILE_CACHE)
     known = (values > 0 if zero_is_missing else values >= 0) & (values < _LARGEST_VALUE)
     if not known.all():
         times, values = times[known], values[known]

@@ -31,6 +31,8 @@ class Signal:
     where: Mapping[str, str] = field(default_factory=dict)
     # A label whose value is part of the information.
     variant: str = ""
+    # Its series for one process, such as a heap's pools, are added up before they are reduced.
+    has_parts: bool = False
 
     def __repr__(self) -> str:
         return self.name
@@ -42,6 +44,7 @@ _MEMORY = {"resource": "memory"}
 
 WORKING_SET = Signal("working set", ("container_memory_working_set_bytes",), _CONTAINER, _GAUGE, variant="image")
 RSS = Signal("RSS", ("container_memory_rss",), _CONTAINER, _GAUGE)
+FILE_CACHE = Signal("file cache", ("container_memory_cache",), _CONTAINER, _GAUGE)
 CONTAINER_START = Signal("container start", ("container_start_time_seconds",), _CONTAINER, _SETTING)
 CGROUP_LIMIT = Signal("cgroup limit", ("container_spec_memory_limit_bytes",), _CONTAINER, _SETTING)
 NETWORK = Signal("network bytes", ("container_network_receive_bytes_total",), _POD, _COUNTER)
@@ -52,10 +55,15 @@ HEAP_LIVE = Signal("live heap", ("go_gc_heap_live_bytes",), _PROCESS, _GAUGE)
 HEAP_ALLOC = Signal("allocated heap", ("go_memstats_heap_alloc_bytes",), _PROCESS, _GAUGE)
 HEAP_GOAL = Signal("heap goal", ("go_memstats_next_gc_bytes",), _PROCESS, _GAUGE)
 HEAP_RELEASED = Signal("released heap", ("go_memstats_heap_released_bytes",), _PROCESS, _GAUGE)
+HEAP_IN_USE = Signal("heap spans in use", ("go_memstats_heap_inuse_bytes",), _PROCESS, _GAUGE)
+HEAP_IDLE = Signal("idle heap", ("go_memstats_heap_idle_bytes",), _PROCESS, _GAUGE)
 GO_RESERVED = Signal("Go's reserved memory", ("go_memstats_sys_bytes",), _PROCESS, _GAUGE)
 STACKS = Signal("stacks", ("go_memstats_stack_sys_bytes",), _PROCESS, _GAUGE)
 GOROUTINES = Signal("goroutines", ("go_goroutines",), _PROCESS, _GAUGE)
 GOMEMLIMIT = Signal("GOMEMLIMIT", ("go_gc_gomemlimit_bytes",), _PROCESS, _SETTING)
+JVM_HEAP = Signal(
+    "JVM heap", ("jvm_memory_used_bytes", "jvm_memory_bytes_used"), _PROCESS, _GAUGE, {"area": "heap"}, has_parts=True
+)
 LEADER = Signal("leadership", ("leader_election_master_status",), _PROCESS, _SETTING, variant="name")
 QUEUE_ADDS = Signal("queue adds", ("workqueue_adds_total",), _PROCESS, _COUNTER)
 API_GETS = Signal("API requests", ("rest_client_requests_total",), _PROCESS, _COUNTER, {"method": "GET"})

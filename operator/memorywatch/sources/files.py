@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memorywatch.model.buckets import Span
-from memorywatch.model.builder import HistoryBuilder, Samples
+from memorywatch.model.builder import HistoryBuilder, Samples, with_parts_summed
 from memorywatch.model.signals import WORKING_SET, signal_of
 from memorywatch.sources.errors import InputError
 from memorywatch.sources.labels import LabelNames
@@ -18,7 +18,8 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 def read_files(paths: Sequence[Path], names: LabelNames) -> HistoryBuilder:
     """Everything in the files, as of their last sample."""
-    series = sorted((samples for path in paths for samples in _read(path, names)), key=lambda part: part.times[0])
+    read = with_parts_summed(samples for path in paths for samples in _read(path, names))
+    series = sorted(read, key=lambda part: part.times[0])
     builder = HistoryBuilder(span_of(series)) if series else None
     if builder:
         for samples in series:

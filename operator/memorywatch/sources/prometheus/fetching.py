@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from memorywatch.model.buckets import Tier
-from memorywatch.model.builder import Samples
+from memorywatch.model.builder import Samples, with_parts_summed
 from memorywatch.model.promql import Matcher, equals, matches
 from memorywatch.model.series import median
 from memorywatch.model.signals import SIGNALS, Reduction, Scope, Signal, signal_of
@@ -98,12 +99,13 @@ class Fetcher:
     def _fetch_once(self, orders: Sequence[Order], tier: Tier) -> None:
         owners = _Owners(orders)
         for ask in self._asks(orders):
-            for signal, row in self._rows(ask, tier):
-                labels = self._settings.labels.usual(signal, row.metric)
-                for feed, own_labels in owners.of(labels):
-                    samples = samples_of(row, signal, own_labels, are_rates=bool(tier.width))
-                    feed.add(samples)
-                    if signal.reduction is Reduction.COUNTER and not tier.width and len(samples.times) > 2:
+            names, is_raw = self._settings.labels, not tier.width
+            rows = self._rows(ask, tier)
+            series = (samples_of(row, s, names.usual(s, row.metric), are_rates=not is_raw) for s, row in rows)
+            for samples in with_parts_summed(series) if is_raw else series:
+                for feed, labels in owners.of(samples.labels):
+                    feed.add(replace(samples, labels=labels))
+                    if is_raw and samples.signal.reduction is Reduction.COUNTER and len(samples.times) > 2:
                         self._cadence = min(self._cadence, median(np.diff(samples.times)) + 0.5)
                         self._has_cadence = True
 
@@ -142,7 +144,7 @@ class _Owners:
         self._of_pod: dict[tuple[str, str], list[Feed]] = {}
         self._jobs = [order for order in orders if not order.workload.pods]
 
-    def of(self, labels: dict[str, str]) -> Iterator[tuple[Feed, dict[str, str]]]:
+    def of(self, labels: Mapping[str, str]) -> Iterator[tuple[Feed, Mapping[str, str]]]:
         namespace, pod = key = labels["namespace"], labels["pod"]
         if key not in self._of_pod:
             self._of_pod[key] = [

@@ -67,9 +67,11 @@ def _reductions(
         )
     for metric in signal.metrics:
         series = metric + selector(matchers)
-        if signal.reduction is Reduction.COUNTER:
-            # The inner step must land between every two samples, or a burst of one sample is lost.
-            step = next(step for step in (60, 30, 15, 10, 5) if step <= max(cadence, 5))
+        # The inner step must land between every two samples, or a burst of one sample is lost.
+        step = next(step for step in (60, 30, 15, 10, 5) if step <= max(cadence, 5))
+        if signal.has_parts:
+            series = f"sum by({by})({series})[{width}s:{step}s]"
+        elif signal.reduction is Reduction.COUNTER:
             series = f"irate({series}[{max(11 * MINUTE, round(2.2 * cadence))}s])[{width}s:{step}s]"
         else:
             series = f"{series}[{width}s]"
