@@ -69,7 +69,7 @@ class Cluster:
         ca = str(self.folder / "ca.crt")
         response = http.request(method, self.url + path, json=body, headers=headers, verify=ca, timeout=60)
         if not response.ok:
-            raise RuntimeError(f"{response.status_code}: {response.json().get('message')}")
+            raise RuntimeError(f"{response.status_code}: {response.text}")
         answer: Json = response.json()
         return answer
 
