@@ -7,7 +7,19 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from memorywatch.diagnosis import linear_leak, memory_spike, relist_spike
+from memorywatch.diagnosis import (
+    cache_growth,
+    heap_gap,
+    linear_leak,
+    memory_spike,
+    object_scaling,
+    oom_killed,
+    oom_risk,
+    release_regression,
+    relist_spike,
+    startup_overshoot,
+    superlinear_scaling,
+)
 from memorywatch.diagnosis.case import Case, Result
 from memorywatch.diagnosis.coverage import doubt_about, missing_signals
 from memorywatch.model.findings import Diagnosis, Doubt, Figures, Finding, Identity, Trace, worst_first
@@ -16,9 +28,21 @@ from memorywatch.model.history import History
 Detector = Callable[[Case], Result]
 
 # A detector may read what those before it found.
-DETECTORS: tuple[Detector, ...] = (linear_leak.detect, relist_spike.detect, memory_spike.detect)
+DETECTORS: tuple[Detector, ...] = (
+    superlinear_scaling.detect,
+    object_scaling.detect,
+    linear_leak.detect,
+    cache_growth.detect,
+    relist_spike.detect,
+    memory_spike.detect,
+    release_regression.detect,
+    startup_overshoot.detect,
+    heap_gap.detect,
+    oom_killed.detect,
+    oom_risk.detect,
+)
 # Those that need nothing from Prometheus.
-POD_STATUS_DETECTORS: tuple[Detector, ...] = ()
+POD_STATUS_DETECTORS: tuple[Detector, ...] = (oom_killed.detect,)
 
 
 def diagnose(history: History, now: float, earlier: Sequence[Finding] = ()) -> Diagnosis:

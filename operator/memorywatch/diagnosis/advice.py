@@ -11,6 +11,7 @@ import msgspec
 import yaml
 
 from memorywatch.diagnosis.case import Case
+from memorywatch.model.findings import LINEAR_LEAK
 from memorywatch.model.units import GIB, MIB, size
 
 # A peak between two scrapes is higher than the one that was seen, and the next may be higher still.
@@ -66,6 +67,11 @@ def limit_numbers(case: Case, peak: float) -> dict[str, str]:
     limit, needed = case.history.limit or 0, roomier_limit(peak)
     numbers = {"peak": size(peak), "enough_limit" if limit >= needed else "raised_limit": size(max(limit, needed))}
     is_set = any(life.gomemlimit for life in case.history.lifetimes[-1:])
-    if not is_set or limit < needed:
-        numbers["gomemlimit"] = f"{math.ceil(GOMEMLIMIT_SHARE * max(limit, needed) / MIB)}MiB"
+    # GOMEMLIMIT cannot shrink live data. Over a leak it would only add constant collections.
+    if (not is_set or limit < needed) and not case.found_of(LINEAR_LEAK):
+        numbers |= gomemlimit_numbers(GOMEMLIMIT_SHARE * max(limit, needed))
     return numbers
+
+
+def gomemlimit_numbers(amount: float) -> dict[str, str]:
+    return {"gomemlimit": f"{math.ceil(amount / MIB)}MiB"}

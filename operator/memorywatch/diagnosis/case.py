@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from memorywatch.model import signals
-from memorywatch.model.findings import Doubt, Figures, Finding, Trace
+from memorywatch.model.findings import LOW, Doubt, Figures, Finding, Trace
 from memorywatch.model.history import History, Lifetime
 from memorywatch.model.signals import Scope, Signal
 from memorywatch.model.units import MINUTE
@@ -28,6 +30,12 @@ class Result:
     ended: Mapping[str, Figures] = field(default_factory=dict)
 
 
+def standing(earlier: Finding) -> Finding:
+    """An earlier finding that the newest samples neither show afresh nor contradict."""
+    note = "The newest samples neither confirm this nor rule it out, so it stands"
+    return replace(earlier, confidence=LOW, evidence=(*(line for line in earlier.evidence if line != note), note))
+
+
 @dataclass(eq=False)
 class Case:
     history: History
@@ -47,6 +55,12 @@ class Case:
     def earlier_of(self, kind: str) -> Finding | None:
         return next((finding for finding in self.earlier if finding.type == kind), None)
 
+    def all_earlier(self, *kinds: str) -> list[Finding]:
+        return [finding for finding in self.earlier if finding.type in kinds]
+
+    def all_found(self, *kinds: str) -> list[Finding]:
+        return [finding for finding in self.found if finding.type in kinds]
+
     def found_of(self, kind: str) -> Finding | None:
         return next((finding for finding in self.found if finding.type == kind), None)
 
@@ -63,7 +77,7 @@ class Case:
     @cached_property
     def runtime(self) -> str:
         go = (signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.GOROUTINES)
-        return "Go" if self.history.has(*go) else "unknown"
+        return "Go" if self.history.has(*go) else "JVM" if self.history.has(signals.JVM_HEAP) else "unknown"
 
     def query(self, signal: Signal) -> str:
         """A selector for this target's series of a signal."""

@@ -46,7 +46,10 @@ def _observed_seconds(series: Series) -> float:
 def missing_signals(case: Case) -> tuple[str, ...]:
     """A metric for each thing that could not be looked at."""
     history = case.history
-    wanted = [(signals.HEAP_ALLOC, signals.HEAP_LIVE, signals.HEAP_GOAL), (signals.NETWORK, signals.API_BYTES)]
+    wanted = [
+        (signals.HEAP_ALLOC, signals.HEAP_LIVE, signals.HEAP_GOAL, signals.JVM_HEAP),
+        (signals.NETWORK, signals.API_BYTES),
+    ]
     if history.target.container:
         wanted[:0] = [(signals.WORKING_SET,), (signals.RSS,)]
     if case.runtime == "Go":

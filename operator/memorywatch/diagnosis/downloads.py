@@ -8,6 +8,7 @@ from memorywatch.diagnosis.case import Case
 from memorywatch.diagnosis.jumps import Jump
 from memorywatch.model import signals
 from memorywatch.model.findings import HIGH, LOW, MEDIUM
+from memorywatch.model.history import Lifetime
 from memorywatch.model.series import Series, median, quantile
 from memorywatch.model.signals import Signal
 from memorywatch.model.units import HOUR, KIB, MINUTE, size
@@ -43,7 +44,7 @@ class _Rate:
 
 
 def read_second_signals(case: Case, jump: Jump) -> Reading:
-    rates = {signal: rate for signal in _LEAST if (rate := _rate_during(jump, signal))}
+    rates = {signal: rate for signal in _LEAST if (rate := _rate_during(jump.life, signal, jump.quiet, jump.risen))}
     bursts = {signal for signal, rate in rates.items() if rate.is_burst}
     evidence = [_describe(signal, rates[signal]) for signal in _LEAST if signal in bursts]
     byte_signals = rates.keys() & {signals.NETWORK, signals.API_BYTES}
@@ -70,10 +71,16 @@ def _not_checked(rates: dict[Signal, _Rate]) -> str:
     return f"Not checked: whether it downloaded a list again (no {signals.NETWORK.metrics[0]})"
 
 
-def _rate_during(jump: Jump, signal: Signal) -> _Rate | None:
-    series = jump.life[signal]
+def was_downloading(life: Lifetime, time: float) -> bool:
+    """Whether the last samples before a time show a list coming in."""
+    rates = (_rate_during(life, signal, time, time) for signal in (signals.NETWORK, signals.API_BYTES))
+    return any(rate and rate.is_burst for rate in rates)
+
+
+def _rate_during(life: Lifetime, signal: Signal, quiet: float, risen: float) -> _Rate | None:
+    series = life[signal]
     slack = max(SLACK_SECONDS, 1.5 * series.cadence)
-    first, last = jump.quiet - slack, jump.risen + slack
+    first, last = quiet - slack, risen + slack
     during = series.touching(first, last)
     if not during:
         return None

@@ -19,6 +19,7 @@ STARTUP_SAMPLES = 4
 # The heap goal stands in for the live heap only while half of it is this close to the lowest allocated heap.
 _GOAL_AGREES = (0.93, 1.2)
 _MIN_COLLECTIONS = 5
+_OLD_COLLECTION_LEAVES = 0.85
 
 
 class Points(NamedTuple):
@@ -78,6 +79,11 @@ def settled(life: Lifetime, series: Series) -> Series:
     return series.within(began + max(STARTUP_SECONDS, STARTUP_SAMPLES * series.cadence))
 
 
+def recent(series: Series, seconds: float, samples: int = 6) -> Series:
+    """The last stretch of a series, which is longer where samples are far apart."""
+    return series.touching(series.end[-1] - max(seconds, samples * series.cadence)) if series else series
+
+
 def resident_basis(life: Lifetime) -> Basis:
     name = "working set" if life.resident_signal is signals.WORKING_SET else "RSS"
     return Basis(f"{name} floor", life.resident_signal, settled(life, life.resident))
@@ -85,8 +91,12 @@ def resident_basis(life: Lifetime) -> Basis:
 
 def heap_basis(life: Lifetime) -> Basis | None:
     """The live heap, from the best signal that this process exports for most of its life."""
-    signal = life.best_of(signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL)
-    if signal is signals.HEAP_LIVE:
+    signal = life.best_of(signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.JVM_HEAP)
+    if not life[signal]:
+        return None
+    if signal is signals.JVM_HEAP:
+        series = _after_old_collections(_after_collections(settled(life, life[signal])))
+    elif signal is signals.HEAP_LIVE:
         series = _between_collections(settled(life, life[signal]))
     elif _goal_is_twice_live(life) or (signal is signals.HEAP_GOAL and not life.gomemlimit):
         series = _between_collections(settled(life, life[signals.HEAP_GOAL])).scaled(0.5)
@@ -110,6 +120,14 @@ def _between_collections(held: Series) -> Series:
 def _after_collections(allocated: Series) -> Series:
     """Between two collections the allocated heap rises in a perfect line, which says nothing about what is live."""
     return allocated[1:][allocated.low[1:] < allocated.high[:-1]]
+
+
+def _after_old_collections(troughs: Series) -> Series:
+    """A JVM's troughs climb as its old generation fills with garbage, and fall when that is collected."""
+    floor = block_minima(troughs, 4 * BLOCKS)
+    falls = (floor.y[1:] < _OLD_COLLECTION_LEAVES * floor.y[:-1]).nonzero()[0] + 1
+    is_slow_sawtooth = _MIN_COLLECTIONS <= len(falls) <= len(floor.y) / 4
+    return troughs[np.isin(troughs.time, floor.t[falls])] if is_slow_sawtooth else troughs
 
 
 def _goal_is_twice_live(life: Lifetime) -> bool:

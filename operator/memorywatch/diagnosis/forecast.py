@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from memorywatch.diagnosis.advice import roomier_limit
 from memorywatch.diagnosis.case import Case
 from memorywatch.diagnosis.floors import floor_of, level_at_end, settled
 from memorywatch.diagnosis.lines import robust_line
@@ -61,6 +62,14 @@ def pace_of(life: Lifetime, *, rate: float, error: float, since: float, heap: Se
     # RSS is level, held by GOMEMLIMIT or by pages from an earlier peak. It follows once the heap has filled that.
     live = min(level_at_end(heap), peak)
     return Pace(rate, error, (live + peak) / 2 if life.gomemlimit else peak, live, time)
+
+
+def lasting_numbers(case: Case, pace: Pace | None) -> dict[str, str]:
+    """For advice: twice the limit, and how long it would last."""
+    if not pace:
+        return {}
+    higher = roomier_limit(2 * (case.history.limit or pace.peak), margin=1)
+    return {"higher_limit": size(higher), "lasts": duration_range(*pace.seconds_to(higher))}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Steady growth in each lifetime, where in the process it lies, and whether it has stopped."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ class Proof(NamedTuple):
 
 # Longer than most caches take to fill, and some fifteen collections of an idle Go process.
 WITH_HEAP = Proof(35 * MINUTE, 8 * MIB)
+# A JVM collects its old generation seldom, so its floor says less.
+WITH_JVM_HEAP = Proof(HOUR, 16 * MIB)
 # Longer than the rising half of a daily cycle, which nothing else can rule out without the heap.
 WITHOUT_HEAP = Proof(16 * HOUR, 16 * MIB)
 # The shortest rise that is looked at. It counts only if it ends in a kill or repeats after a restart.
@@ -64,6 +66,10 @@ def basis_of(life: Lifetime, *, heap: bool) -> Basis | None:
     return heap_basis(life) if heap else resident_basis(life)
 
 
+def floor_series(life: Lifetime, *, heap: bool) -> Series:
+    return (basis_of(life, heap=heap) or resident_basis(life)).series
+
+
 def rise_during(series: Series, trend: Trend) -> float | None:
     """How far another series' floor rose over the same stretch; None if it is not known for most of it."""
     floor = floor_of(series.within(trend.onset, trend.end), 24)
@@ -72,8 +78,9 @@ def rise_during(series: Series, trend: Trend) -> float | None:
 
 def _growth_in(life: Lifetime, counts: Sequence[Count]) -> Growth | None:
     heap = heap_basis(life)
-    if heap and (trend := _trend_of(heap, counts, WITH_HEAP)):
-        return Growth(life, heap, trend, "Goroutines" if _goroutines_hold(life, trend) else "Heap", WITH_HEAP)
+    proof = WITH_JVM_HEAP if heap and heap.signal is signals.JVM_HEAP else WITH_HEAP
+    if heap and (trend := _trend_of(heap, counts, proof)):
+        return Growth(life, heap, trend, "Goroutines" if _goroutines_hold(life, trend) else "Heap", proof)
     resident = resident_basis(life)
     sees_inside = bool(heap and life[signals.HEAP_ALLOC]) and resident.signal is not signals.WORKING_SET
     proof = Proof(WITH_HEAP.seconds, WITHOUT_HEAP.bytes) if sees_inside else WITHOUT_HEAP
@@ -109,7 +116,7 @@ def _rise_held_by_runtime(life: Lifetime, trend: Trend) -> float | None:
     reserved, released = (rise_during(life[s], trend) for s in (signals.GO_RESERVED, signals.HEAP_RELEASED))
     if reserved is not None and released is not None:
         return reserved - released
-    heap = life[signals.HEAP_ALLOC]
+    heap = life[signals.HEAP_ALLOC] or life[signals.JVM_HEAP]
     negated_ceiling = rise_during(Series(heap.start, heap.end, -heap.high, -heap.low), trend)
     return None if negated_ceiling is None else -negated_ceiling
 
@@ -145,13 +152,14 @@ def _is_refill(growth: Growth, calm: Sequence[Lifetime]) -> bool:
     return False
 
 
-def has_stopped(case: Case, *, rate: float, heap: bool, proof: Proof, after: float) -> bool:
+def has_stopped(
+    case: Case, series_of: Callable[[Lifetime], Series], *, rate: float, proof: Proof, after: float
+) -> bool:
     """Whether the floor has since been level for as long as growth at this rate would need to show."""
     needed = max(proof.seconds, proof.bytes / max(rate, 1e-9))
     level_seconds, counted_from = 0.0, case.now
     for life in sorted(case.history.lifetimes, key=lambda life: -life.last):
-        basis = basis_of(life, heap=heap) or resident_basis(life)
-        floor = floor_of(basis.series.within(max(after, life.last - 1.1 * needed)), 24)
+        floor = floor_of(series_of(life).within(max(after, life.last - 1.1 * needed)), 24)
         if floor.span < needed / 4 or len(floor.t) < 6 or (level_seconds >= needed and life not in case.running):
             continue
         accounts = account_for(floor, case.history.counts)

@@ -1,20 +1,22 @@
 """LinearLeak: the floor keeps rising, and object counts don't explain it. See docs/findings/linear-leak.md."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from memorywatch.diagnosis.advice import advise, roomier_limit
-from memorywatch.diagnosis.case import Case, Result
+from memorywatch.diagnosis.advice import advise
+from memorywatch.diagnosis.case import Case, Result, standing
 from memorywatch.diagnosis.floors import floor_of, heap_basis
-from memorywatch.diagnosis.forecast import Outlook, Pace, outlook, pace_of
+from memorywatch.diagnosis.forecast import Outlook, Pace, lasting_numbers, outlook, pace_of
 from memorywatch.diagnosis.growth import (
     WITH_HEAP,
     WITHOUT_HEAP,
     Growth,
     Proof,
     basis_of,
+    floor_series,
     growths,
     has_stopped,
     rise_during,
@@ -22,8 +24,19 @@ from memorywatch.diagnosis.growth import (
 from memorywatch.diagnosis.lines import robust_line
 from memorywatch.diagnosis.objects import moving_counts
 from memorywatch.model import signals
-from memorywatch.model.findings import HIGH, LINEAR_LEAK, LOW, MEDIUM, Doubt, Figures, Finding, Trace
-from memorywatch.model.units import HOUR, MINUTE, clock, duration, duration_range, moment, plural, size
+from memorywatch.model.findings import (
+    HIGH,
+    LINEAR_LEAK,
+    LOW,
+    MEDIUM,
+    OBJECT_SCALING,
+    SEVERITIES,
+    SUPERLINEAR_SCALING,
+    Doubt,
+    Figures,
+    Finding,
+)
+from memorywatch.model.units import HOUR, MINUTE, clock, duration, moment, plural, size
 
 # Runs in a row whose rates are averaged. Older ones may have been under another load.
 MAX_RUNS_COMBINED = 5
@@ -49,10 +62,15 @@ def detect(case: Case) -> Result:
     lead = max(current, key=_rate_of) if current else max(chains, key=lambda chain: chain[-1].life.last, default=None)
     if lead and (current or not _is_cured(case, lead)):
         finding = _finding(case, lead, len({chain[-1].life.pod for chain in current}), earlier)
-        return Result([finding], traces=[[trace for growth in lead for trace in _traces(growth)]])
+        return Result(
+            [finding], traces=[[trace for growth in lead for trace in growth.trend.traces(growth.basis.name)]]
+        )
     if earlier and not lead and not _has_ended(case, earlier):
         return Result([_carried(case, earlier)])
-    doubt = next((_doubt(growth) for growth in rising if growth.life in case.running), None)
+    scaling = case.all_found(OBJECT_SCALING, SUPERLINEAR_SCALING)
+    proven = {resource for finding in scaling for resource in (finding.resource, *finding.also_resources)}
+    open_questions = [g for g in rising if g.life in case.running and not proven & set(g.trend.in_step_with)]
+    doubt = _doubt(open_questions[0]) if open_questions else None
     return Result(doubt=doubt, ended={LINEAR_LEAK: _figures_now(case, earlier)} if earlier else {})
 
 
@@ -103,14 +121,15 @@ def _rate_of(chain: Sequence[Growth]) -> float:
 def _is_cured(case: Case, chain: Sequence[Growth]) -> bool:
     last = chain[-1]
     proof = last.proof._replace(seconds=min(last.proof.seconds, max(2 * last.trend.duration, WITH_HEAP.seconds)))
-    return has_stopped(case, rate=_rate_of(chain), heap=last.basis.is_heap, proof=proof, after=last.life.last)
+    series_of = partial(floor_series, heap=last.basis.is_heap)
+    return has_stopped(case, series_of, rate=_rate_of(chain), proof=proof, after=last.life.last)
 
 
 def _has_ended(case: Case, earlier: Finding) -> bool:
     return has_stopped(
         case,
+        partial(floor_series, heap=earlier.cause in _IN_HEAP),
         rate=earlier.figures.get("bytesPerHour", 0) / HOUR,
-        heap=earlier.cause in _IN_HEAP,
         proof=_proof_for(earlier),
         after=earlier.since.timestamp(),
     )
@@ -139,7 +158,7 @@ def _finding(case: Case, chain: Sequence[Growth], replicas: int, earlier: Findin
         since=min(onset, earlier.since) if earlier else onset,
         summary=_summary(longest.cause, rate, ahead),
         evidence=(*_shown(case, chain, replicas), *filter(None, [ahead.note]), *_considered(case, longest)),
-        advice=_advice(case, longest.cause, pace),
+        advice=advise(case, LINEAR_LEAK, longest.cause, lasting_numbers(case, pace)),
         query=f"min_over_time({case.query(last.basis.signal)}[{max(5, round(last.trend.duration / MINUTE / 48))}m])",
         figures={"bytesPerHour": round(rate * HOUR)},
         limit_reached=ahead.limit_reached,
@@ -153,13 +172,10 @@ def _carried(case: Case, earlier: Finding) -> Finding:
         return earlier
     heap = earlier.cause in _IN_HEAP
     ahead = outlook(case, _worst_pace(case, rate=rate, error=1, since=earlier.since.timestamp(), heap=heap), earlier)
-    note = "The newest samples neither confirm this nor rule it out; it stands until the floor has stayed level"
     return replace(
-        earlier,
-        severity=min(ahead.severity, earlier.severity, key=lambda severity: replace(earlier, severity=severity).weight),
-        confidence=LOW,
+        standing(earlier),
+        severity=min(ahead.severity, earlier.severity, key=SEVERITIES.index),
         summary=_summary(earlier.cause, rate, ahead),
-        evidence=(*(line for line in earlier.evidence if line != note), note),
         limit_reached=ahead.limit_reached,
     )
 
@@ -172,7 +188,7 @@ def _summary(cause: str, rate: float, ahead: Outlook) -> str:
 def _confidence(case: Case, chain: Sequence[Growth]) -> str:
     is_clear = len(chain) > 1 or chain[-1].trend.straightness >= CLEAR_STRAIGHTNESS
     is_placed = chain[-1].cause != "Unknown"
-    if is_clear and is_placed and case.history.counts:
+    if is_clear and is_placed and case.history.counts and case.runtime == "Go":
         return HIGH
     return MEDIUM if is_clear or is_placed else LOW
 
@@ -215,27 +231,15 @@ def _considered(case: Case, growth: Growth) -> Iterator[str]:
             ruled_out.append("goroutines (too few were added)")
         else:
             unchecked.append(f"goroutines (no {signals.GOROUTINES.metrics[0]})")
+    if growth.basis.signal is signals.JVM_HEAP:
+        unchecked.append("whether a full collection would free it (run `jcmd PID GC.run` to see)")
     if growth.basis.signal is signals.WORKING_SET:
         unchecked.append(f"file cache (no {signals.RSS.metrics[0]})")
     if growth.cause == "Unknown" and not heap_basis(life):
-        unchecked.append(f"the heap (no {signals.HEAP_ALLOC.metrics[0]})")
+        unchecked.append(f"the heap (no {signals.HEAP_ALLOC.metrics[0]} or {signals.JVM_HEAP.metrics[0]})")
     yield f"Ruled out: {', '.join(ruled_out)}"
     if unchecked:
         yield f"Not checked: {', '.join(unchecked)}"
-
-
-def _advice(case: Case, cause: str, pace: Pace | None) -> tuple[str, ...]:
-    numbers = {}
-    if pace:
-        higher = roomier_limit(2 * (case.history.limit or pace.peak), margin=1)
-        numbers = {"higher_limit": size(higher), "lasts": duration_range(*pace.seconds_to(higher))}
-    return advise(case, LINEAR_LEAK, cause, numbers)
-
-
-def _traces(growth: Growth) -> tuple[Trace, Trace]:
-    trend = growth.trend
-    fit = np.array([trend.first_level, trend.first_level + trend.rate * trend.duration])
-    return Trace(growth.basis.name, *trend.floor), Trace("fit", np.array([trend.onset, trend.end]), fit)
 
 
 def _doubt(growth: Growth) -> Doubt:

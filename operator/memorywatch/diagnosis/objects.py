@@ -30,6 +30,8 @@ LEAK_BEATS_COUNTS = 0.6
 _TERM_PRICE = 0.75
 _MAX_TERMS = 3
 _ONSETS = 12
+# A fit is never credited with more precision than this share of the floor's range.
+_RESOLUTION = 0.002
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,11 @@ class Term:
 @dataclass(frozen=True)
 class Explanation:
     terms: tuple[Term, ...]
-    # The bytes that the counts account for at each point, up to a constant.
+    # For each term, the bytes for all its objects at their most.
+    costs: Floats
+    # The bytes that the counts account for at each point, and those that time does, each up to a constant.
     bytes: Floats
+    leaked: Floats
     scatter: float
 
     @property
@@ -85,9 +90,21 @@ def account_for(points: Points, counts: Sequence[Count]) -> Accounts | None:
     # A term's coefficient is what all its objects cost at their most, which cannot exceed all memory.
     ceilings = np.repeat([min(1.1 * points.y.max(), MAX_BYTES_PER_OBJECT * v.max()) for _, v in moving], len(EXPONENTS))
     search = _Search(points, terms, ceilings)
+    ramps = leak_shapes(points)
+    return Accounts(search.best_with(ramps), search.best_with([np.zeros_like(points.t)]))
+
+
+def leak_shapes(points: Points) -> list[Floats]:
     elapsed = (points.t - points.t[0]) / points.span
-    ramps = [np.maximum(elapsed - onset, 0) for onset in np.linspace(0, 0.7, _ONSETS)]
-    return Accounts(search.best_with(ramps), search.best_with([np.zeros_like(elapsed)]))
+    return list(np.maximum(elapsed - np.linspace(0, 0.7, _ONSETS)[:, None], 0))
+
+
+def least_scatter(y: Floats, shapes: Sequence[Floats]) -> float:
+    """The scatter around whichever of the rising shapes fits best."""
+    columns = np.array(shapes) - np.mean(shapes, axis=1, keepdims=True)
+    y = y - y.mean()
+    explained = np.maximum(columns @ y, 0) ** 2 / np.maximum((columns * columns).sum(axis=1), 1e-12)
+    return float(np.sqrt(max(y @ y - explained.max(), 0) / len(y)) + _RESOLUTION * np.ptp(y))
 
 
 class _Search:
@@ -98,8 +115,7 @@ class _Search:
         self._y = points.y - points.y.mean()
         self._columns = np.array([term.values - term.values.mean() for term in terms]).T
         self._penalty = np.array([1.0 if term.exponent == 1 else _CURVE_PENALTY for term in terms])
-        # A fit is never credited with more precision than the floor has.
-        self._resolution = 0.002 * float(np.ptp(points.y))
+        self._resolution = _RESOLUTION * float(np.ptp(points.y))
 
     def best_with(self, columns: list[Floats]) -> Explanation:
         fits = [self._grow(column - column.mean()) for column in columns]
@@ -134,5 +150,10 @@ class _Search:
         costs = np.linalg.lstsq(design, self._y)[0]
         if (costs[1:] <= 0).any():
             return None
+        if costs[0] < 0:
+            # Time may add memory but not take it away, or a count could be bent into any curve.
+            return self._fit(np.zeros_like(given), chosen)
         scatter = rms(self._y - design @ costs) + self._resolution
-        return Explanation(tuple(self._terms[n] for n in chosen), design[:, 1:] @ costs[1:], scatter)
+        return Explanation(
+            tuple(self._terms[n] for n in chosen), costs[1:], design[:, 1:] @ costs[1:], given * costs[0], scatter
+        )

@@ -12,6 +12,7 @@ import numpy as np
 from memorywatch.diagnosis.floors import Points, floor_of
 from memorywatch.diagnosis.lines import Line, rms, robust_line, slopes_of_parts, suffix_fits
 from memorywatch.diagnosis.objects import LEAK_BEATS_COUNTS, account_for
+from memorywatch.model.findings import Trace
 from memorywatch.model.history import Count
 from memorywatch.model.series import Floats, Series, median, quantile
 from memorywatch.model.units import DAY, HOUR
@@ -55,6 +56,10 @@ class Trend:
     @property
     def duration(self) -> float:
         return self.end - self.onset
+
+    def traces(self, label: str) -> tuple[Trace, Trace]:
+        fit = np.array([self.first_level, self.first_level + self.rate * self.duration])
+        return Trace(label, *self.floor), Trace("fit", np.array([self.onset, self.end]), fit)
 
 
 def find_trend(series: Series, counts: Sequence[Count], *, min_seconds: float, min_bytes: float) -> Trend | None:
@@ -201,8 +206,11 @@ def _trend(
 ) -> Trend:
     rising = points.after(first)
     rise = line.slope * rising.span
+    # The straightest stretch may begin late. The onset is where the floor first joins its line.
+    is_off_line = np.abs(line.residuals(points)[:first]) > max(0.03 * rise, 2 * rms(line.residuals(rising)))
+    first = int(is_off_line.nonzero()[0].max(initial=-1)) + 1
     return Trend(
-        onset=float(rising.t[0]),
+        onset=float(points.t[first]),
         end=float(rising.t[-1]),
         rate=line.slope,
         unevenness=max(abs(slope / line.slope - 1) for slope in slopes_of_parts(rising, 2)),

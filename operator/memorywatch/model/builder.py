@@ -10,7 +10,7 @@ import numpy as np
 
 from memorywatch.model.buckets import Buckets, Grid, Span, bucketed, changed
 from memorywatch.model.series import Changes, Floats
-from memorywatch.model.signals import FILE_CACHE, HEAP_RELEASED, Reduction, Scope, Signal
+from memorywatch.model.signals import ACTIVE_FILES, FILE_CACHE, HEAP_RELEASED, Reduction, Scope, Signal
 from memorywatch.model.targets import Replica
 from memorywatch.model.units import MINUTE
 
@@ -156,7 +156,7 @@ def _usable(samples: Samples) -> tuple[Floats, Floats]:
     """The samples in time order, each time once, without the values that mean "unknown"."""
     times, values, signal = samples.times, samples.values, samples.signal
     # A memory gauge reads 0 before the first collection and after the container has died.
-    zero_is_missing = signal.reduction is Reduction.GAUGE and signal not in (HEAP_RELEASED, FILE_CACHE)
+    zero_is_missing = signal.reduction is Reduction.GAUGE and signal not in (HEAP_RELEASED, FILE_CACHE, ACTIVE_FILES)
     known = (values > 0 if zero_is_missing else values >= 0) & (values < _LARGEST_VALUE)
     if not known.all():
         times, values = times[known], values[known]

@@ -19,8 +19,28 @@ HEALTHY, UNKNOWN = "Healthy", "Unknown"
 LINEAR_LEAK = "LinearLeak"
 RELIST_SPIKE = "RelistSpike"
 MEMORY_SPIKE = "MemorySpike"
+OBJECT_SCALING = "ObjectScaling"
+SUPERLINEAR_SCALING = "SuperlinearScaling"
+STARTUP_OVERSHOOT = "StartupOvershoot"
+HEAP_GAP = "HeapGap"
+CACHE_GROWTH = "CacheGrowth"
+OOM_KILLED = "OOMKilled"
+OOM_RISK = "OOMRisk"
+RELEASE_REGRESSION = "ReleaseRegression"
 # The known types. Of two findings with the same severity, the one listed first is the verdict.
-TYPES = (LINEAR_LEAK, RELIST_SPIKE, MEMORY_SPIKE)
+TYPES = (
+    OOM_KILLED,
+    LINEAR_LEAK,
+    OOM_RISK,
+    RELEASE_REGRESSION,
+    CACHE_GROWTH,
+    SUPERLINEAR_SCALING,
+    RELIST_SPIKE,
+    STARTUP_OVERSHOOT,
+    MEMORY_SPIKE,
+    OBJECT_SCALING,
+    HEAP_GAP,
+)
 
 Figures = dict[str, int | float]
 
@@ -32,6 +52,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_def
 class Occurrence(Record, frozen=True, kw_only=True):
     time: datetime
     peak_bytes: int | None = None
+    pod: str = ""
+    limit_bytes: int | None = None
 
 
 class LimitReached(Record, frozen=True, kw_only=True):
@@ -54,6 +76,7 @@ class Finding(Record, frozen=True, kw_only=True):
     type: str
     cause: str = ""
     resource: str = ""
+    also_resources: tuple[str, ...] = ()
     severity: str
     confidence: str
     workload_kind: str = ""
@@ -72,7 +95,8 @@ class Finding(Record, frozen=True, kw_only=True):
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.workload_kind, self.workload, self.container, self.type, self.resource, "")
+        cause = self.cause if self.type == OOM_RISK else ""
+        return Identity(self.workload_kind, self.workload, self.container, self.type, self.resource, cause)
 
     @property
     def weight(self) -> int:

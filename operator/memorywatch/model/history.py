@@ -26,6 +26,8 @@ class Kill(NamedTuple):
     limit: float | None
     # At most how long it had run; None if nothing tells.
     age: float | None = None
+    # More than one where the restart count shows kills before this one whose times were not scraped.
+    stands_for: int = 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+
 from memorywatch.model import signals
 from memorywatch.model.buckets import Buckets, Grid
 from memorywatch.model.builder import Streams
@@ -20,6 +22,14 @@ _SAME_START_SECONDS = 30
 _BACK_OFF = 6 * MINUTE
 # GOMEMLIMIT and a cgroup's limit read close to 2**63 when they are not set.
 _UNSET_BYTES = 2**60
+
+
+def _from_its_start(series: Series, starts: list[float]) -> Series:
+    """A series' first bucket holds nothing from before the start in it, and often holds the start's peak."""
+    at = bisect_left(starts, series.end[0]) - 1
+    if at < 0 or starts[at] <= series.start[0]:
+        return series
+    return Series(np.append(starts[at], series.start[1:]), series.end, series.low, series.high)
 
 
 class ContainerRecord:
@@ -65,6 +75,10 @@ class ContainerRecord:
         for time in sorted(time for time in times if time > self._grid.start):
             before = bisect_left(marks, time)
             kills.append(Kill(time, self._pod, self.limit_at(time), time - marks[before - 1] if before else None))
+        only_killed = {reason for reason, _ in self._settings[signals.END_REASON]} == {"OOMKilled"}
+        restarts = max((c.values[-1] - c.values[0] for _, c in self._settings[signals.RESTARTS]), default=0)
+        if kills and only_killed and restarts > len(kills):
+            kills[0] = kills[0]._replace(stands_for=int(restarts) - len(kills) + 1)
         return kills
 
     def _values(self, *wanted: Signal) -> list[float]:
@@ -79,9 +93,13 @@ class ContainerRecord:
         )
 
     def lifetimes(self) -> list[Lifetime]:
-        whole = {signal: self._joined(parts) for signal, parts in self._parts.items()}
+        starts = self._starts()
+        whole = {
+            signal: self._joined([(cgroup, _from_its_start(series, starts)) for cgroup, series in parts])
+            for signal, parts in self._parts.items()
+        }
         found = []
-        for started, until in pairwise([-math.inf, *self._starts(), math.inf]):
+        for started, until in pairwise([-math.inf, *starts, math.inf]):
             # A bucket that holds a restart mixes two lifetimes, and goes to neither.
             cut = {signal: part for signal, series in whole.items() if (part := series.within(started, until - 1e-3))}
             gauges = [series for signal, series in cut.items() if signal.reduction is Reduction.GAUGE]

@@ -45,6 +45,7 @@ _MEMORY = {"resource": "memory"}
 WORKING_SET = Signal("working set", ("container_memory_working_set_bytes",), _CONTAINER, _GAUGE, variant="image")
 RSS = Signal("RSS", ("container_memory_rss",), _CONTAINER, _GAUGE)
 FILE_CACHE = Signal("file cache", ("container_memory_cache",), _CONTAINER, _GAUGE)
+ACTIVE_FILES = Signal("active files", ("container_memory_total_active_file_bytes",), _CONTAINER, _GAUGE)
 CONTAINER_START = Signal("container start", ("container_start_time_seconds",), _CONTAINER, _SETTING)
 CGROUP_LIMIT = Signal("cgroup limit", ("container_spec_memory_limit_bytes",), _CONTAINER, _SETTING)
 NETWORK = Signal("network bytes", ("container_network_receive_bytes_total",), _POD, _COUNTER)

@@ -33,6 +33,7 @@ WITHOUT: dict[Signal, tuple[str, str]] = {
     s.WORKING_SET: ("what the kernel counts against the limit; most verdicts rest on it", _CADVISOR),
     s.RSS: ("telling the program's own memory from files", _CADVISOR),
     s.FILE_CACHE: ("telling growing files from kernel memory", _CADVISOR),
+    s.ACTIVE_FILES: ("knowing whether the kernel can take growing files back", f"{_CADVISOR}; older kubelets lack it"),
     s.CONTAINER_START: ("the exact times of restarts", _CADVISOR),
     s.CGROUP_LIMIT: ("the limits of past pods, unless kube-state-metrics has them", _CADVISOR),
     s.NETWORK: ("the download that tells a relist from a burst of work", _CADVISOR),

@@ -1,0 +1,27 @@
+"""ObjectScaling: memory follows the number of objects of one resource. See docs/findings/scaling.md."""
+
+from memorywatch.diagnosis.case import Case, Result
+from memorywatch.diagnosis.scaling import scalings
+from memorywatch.diagnosis.scaling_findings import scaling_finding, with_standing
+from memorywatch.model.findings import OBJECT_SCALING
+from memorywatch.model.units import size
+
+# With room for less than this many times today's objects, ordinary growth of the cluster ends in a kill.
+WARN_BELOW_ROOM = 1.25
+
+
+def detect(case: Case) -> Result:
+    straight = [scaling for scaling in case.study(scalings) if not scaling.is_curved]
+    findings = [
+        scaling_finding(
+            case,
+            scaling,
+            OBJECT_SCALING,
+            summary=f"Memory follows the number of {scaling.names}, at {size(scaling.cost)} each",
+            evidence=[],
+            figures={"bytesPerObject": round(scaling.cost)},
+            warn_below_room=WARN_BELOW_ROOM,
+        )
+        for scaling in straight
+    ]
+    return with_standing(case, OBJECT_SCALING, findings, straight)

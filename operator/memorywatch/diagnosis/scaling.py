@@ -1,0 +1,168 @@
+"""Which resources memory follows, and at what cost."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memorywatch.diagnosis.case import Case
+from memorywatch.diagnosis.floors import Basis, Points, floor_of, heap_basis, resident_basis
+from memorywatch.diagnosis.objects import Explanation, Term, account_for, leak_shapes, least_scatter, moving_counts
+from memorywatch.model.findings import HIGH, LOW, MEDIUM, OBJECT_SCALING, SUPERLINEAR_SCALING, Trace
+from memorywatch.model.history import Count, Lifetime
+from memorywatch.model.series import Floats
+from memorywatch.model.units import MIB
+
+# What a resource's objects must add, in bytes and as a share of the floor, to be worth a finding.
+MIN_EFFECT_BYTES = 8 * MIB
+MIN_EFFECT_SHARE = 0.1
+# The effect against the scatter that is left.
+MIN_CLEARNESS = 4.5
+CLEAR = 15
+MIN_POINTS = 16
+# The counts must cut the scatter of the best leak to this share, and come this close to the best step or warm-up.
+BEATS_TIME = 0.75
+MATCHES_LOOK_ALIKES = 1.15
+# A count that strays less than this share of its range from a steady rise is only another clock.
+MIN_UNEVENNESS = 0.025
+# Another resource that leaves no more than this times the scatter cannot be told from the best.
+IN_STEP = 1.15
+# Below this exponent, cache lag and map growth can bend a straight line as much.
+MIN_EXPONENT = 1.3
+# Once reported, a curve stands down to this exponent.
+KEPT_EXPONENT = 1.15
+_EXPONENTS = np.arange(0.5, 4.01, 0.05)
+_LIFETIMES_FITTED = 3
+
+
+@dataclass(frozen=True)
+class Scaling:
+    life: Lifetime
+    basis: Basis
+    count: Count
+    also: tuple[str, ...]
+    times: Floats
+    objects: Floats
+    # The floor without what other resources and any leak add.
+    memory: Floats
+    exponent: float
+    is_curved: bool
+    # memory = offset + cost * objects ** power, where the power is 1 unless it is curved.
+    offset: float
+    cost: float
+    clearness: float
+    has_leak: bool
+
+    @property
+    def power(self) -> float:
+        return self.exponent if self.is_curved else 1.0
+
+    def bytes_for(self, objects: float) -> float:
+        return float(self.cost * objects**self.power)
+
+    @property
+    def names(self) -> str:
+        return self.count.resource + (f" (with {', '.join(self.also)})" if self.also else "")
+
+    @property
+    def objects_now(self) -> float:
+        return float(self.count.series.high[-1])
+
+    @property
+    def confidence(self) -> str:
+        return (LOW, MEDIUM, HIGH)[(self.clearness >= CLEAR) + (self.basis.is_heap and not self.also)]
+
+    @property
+    def traces(self) -> tuple[Trace, Trace]:
+        along = np.linspace(self.objects.min(), self.objects.max(), 40)
+        return Trace("memory", self.objects, self.memory), Trace(
+            "fit", along, self.offset + self.cost * along**self.power
+        )
+
+
+def scalings(case: Case) -> list[Scaling]:
+    """For each resource that memory follows, the lifetime that shows it most clearly."""
+    history = case.history
+    if not history.counts:
+        return []
+    curved = {finding.resource for finding in case.all_earlier(SUPERLINEAR_SCALING)}
+    longest = sorted(history.lifetimes, key=lambda life: (life.last - life.first, life.first))[-_LIFETIMES_FITTED:]
+    found = [scaling for life in longest for scaling in _scalings_in(life, history.counts, curved)]
+    best: list[Scaling] = []
+    reported = {finding.resource for finding in case.all_earlier(OBJECT_SCALING, SUPERLINEAR_SCALING)}
+    for scaling in sorted(found, key=lambda scaling: -scaling.clearness):
+        taken = {name for kept in best for name in (kept.count.resource, *kept.also)}
+        # Of resources in step, the one already reported keeps the finding, or the two would take turns.
+        if scaling.count.resource not in taken and (
+            scaling.count.resource in reported or not reported & set(scaling.also)
+        ):
+            best.append(scaling)
+    return best
+
+
+def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> Iterator[Scaling]:
+    basis = heap_basis(life) or resident_basis(life)
+    floor = floor_of(basis.series)
+    least = max(MIN_EFFECT_BYTES, MIN_EFFECT_SHARE * floor.y.min()) if len(floor.t) >= MIN_POINTS else np.inf
+    if not len(floor.t) or np.ptp(floor.y) < least or not (accounts := account_for(floor, counts)):
+        return
+    fit = accounts.with_time if accounts.need_time else accounts.counts_alone
+    if fit.scatter > MATCHES_LOOK_ALIKES * _look_alikes_scatter(floor):
+        return
+    for term, cost in zip(fit.terms, fit.costs.tolist(), strict=True):
+        effect = cost * np.ptp(term.values)
+        own = floor.y - fit.bytes - fit.leaked + cost * (term.values - term.values.mean())
+        beats_time = fit.scatter <= BEATS_TIME * least_scatter(own + fit.leaked, leak_shapes(floor))
+        if effect >= max(least, MIN_CLEARNESS * fit.scatter) and beats_time and _is_uneven(floor.t, term):
+            yield _scaling(life, basis, Points(floor.t, own), term, fit, counts, term.count.resource in curved)
+
+
+def _look_alikes_scatter(floor: Points) -> float:
+    """How well a step, a cache that fills, or a warm-up fits."""
+    elapsed = (floor.t - floor.t[0]) / floor.span
+    steps = [(elapsed >= knot).astype(float) for knot in elapsed[1:]]
+    fills = [np.minimum(elapsed, knot) for knot in elapsed[1:]]
+    return least_scatter(floor.y, [*steps, *fills, *(-np.exp(-elapsed / tau) for tau in np.geomspace(0.02, 1, 16))])
+
+
+def _is_uneven(times: Floats, term: Term) -> bool:
+    objects = term.values ** (1 / term.exponent)
+    return least_scatter(objects, [times - times[0], times[0] - times]) >= MIN_UNEVENNESS * float(np.ptp(objects))
+
+
+def _scaling(
+    life: Lifetime, basis: Basis, own: Points, term: Term, fit: Explanation, counts: Sequence[Count], was_curved: bool
+) -> Scaling:
+    objects = np.interp(own.t, term.count.series.time, term.count.series.high)
+    shares = objects / objects.max()
+    scatters = [least_scatter(own.y, [shares**power]) for power in _EXPONENTS]
+    exponent, straight = float(_EXPONENTS[np.argmin(scatters)]), least_scatter(own.y, [shares])
+    is_curved = (
+        exponent >= KEPT_EXPONENT if was_curved else exponent >= MIN_EXPONENT and min(scatters) <= 0.6 * straight
+    )
+    # Over a narrow range of counts every exponent fits.
+    is_curved = is_curved and shares.min() <= 2 / 3
+    power = exponent if is_curved else 1.0
+    slope, offset = np.polyfit(shares**power, own.y, 1).tolist()
+    scatter = least_scatter(own.y, [shares**power])
+    also = [
+        count.resource
+        for count, values in moving_counts(counts, own.t)
+        if count.resource not in fit.resources
+        and least_scatter(own.y, [(values / values.max()) ** power]) <= IN_STEP * scatter + 0.005 * np.ptp(own.y)
+    ]
+    return Scaling(
+        life=life,
+        basis=basis,
+        count=term.count,
+        also=tuple(sorted(set(also))),
+        times=own.t,
+        objects=objects,
+        memory=own.y,
+        exponent=exponent,
+        is_curved=bool(is_curved),
+        offset=offset,
+        cost=slope / float(objects.max()) ** power,
+        clearness=slope * float(np.ptp(shares**power)) / scatter,
+        has_leak=bool(np.ptp(fit.leaked) >= MIN_EFFECT_BYTES),
+    )

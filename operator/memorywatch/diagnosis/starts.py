@@ -1,0 +1,55 @@
+"""How each start went: its peak, and the level that it settled at."""
+
+from dataclasses import dataclass
+
+from memorywatch.diagnosis.case import Case
+from memorywatch.model.history import Lifetime
+from memorywatch.model.series import Series, median, quantile
+from memorywatch.model.units import MINUTE
+
+# Listing and the first round of reconciles are over by then, and Go has given the garbage back.
+PEAK_SECONDS = 6 * MINUTE
+SETTLED_BY_SECONDS = 20 * MINUTE
+_MIN_SETTLED_SECONDS = 3 * MINUTE
+
+
+@dataclass(frozen=True)
+class Start:
+    life: Lifetime
+    time: float
+    peak: float
+    settled: float
+    settled_time: float
+
+
+def starts(case: Case) -> list[Start]:
+    """The starts that were scraped, and that have had time to settle."""
+    return [start for life in case.history.lifetimes if (start := _start_of(life))]
+
+
+def _start_of(life: Lifetime) -> Start | None:
+    usage, began = life.usage, life.started
+    if began is None or len(usage) < 4:
+        return None
+    step = float(usage.end[2] - usage.end[1])
+    border = began + max(PEAK_SECONDS, 2 * step)
+    early = usage.touching(began, border)
+    later = usage.within(border, max(began + SETTLED_BY_SECONDS, border + 4 * step))
+    if not early or len(later) < 2 or later.span < _MIN_SETTLED_SECONDS:
+        return None
+    return Start(life, began, float(early.high.max()), quantile(later.low, 0.3), float(later.end[-1]))
+
+
+def level_between(usage: Series, first: float, last: float) -> float | None:
+    part = usage.touching(first, last)
+    return median(part.low) if part else None
+
+
+def objects_added(case: Case, first: float, last: float) -> list[str]:
+    """The resources of which there were clearly more at the second time."""
+    grown = []
+    for count in case.history.counts:
+        between = count.series.touching(first, last).high
+        if len(between) and between[-1] - between[0] >= max(50, 0.15 * between[0]):
+            grown.append(count.resource)
+    return grown
