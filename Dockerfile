@@ -2,12 +2,20 @@
 ARG BASE=python:3.11-slim
 
 FROM ${BASE} AS build
+# For a private package index: its address, and the build secret "ca". Neither reaches the final image.
+ARG PIP_INDEX_URL
 WORKDIR /src
 COPY requirements.txt ./
-RUN python3 -m venv /opt/memorywatch && /opt/memorywatch/bin/pip install --no-cache-dir -r requirements.txt
+RUN --mount=type=secret,id=ca \
+    if [ -s /run/secrets/ca ]; then export PIP_CERT=/run/secrets/ca; fi \
+    && python3 -m venv /opt/memorywatch \
+    && /opt/memorywatch/bin/pip install -q --no-cache-dir -r requirements.txt
 COPY pyproject.toml README.md LICENSE ./
 COPY operator operator
-RUN /opt/memorywatch/bin/pip install --no-cache-dir --no-deps . && /opt/memorywatch/bin/pip uninstall -y pip
+RUN --mount=type=secret,id=ca \
+    if [ -s /run/secrets/ca ]; then export PIP_CERT=/run/secrets/ca; fi \
+    && /opt/memorywatch/bin/pip install -q --no-cache-dir --no-deps . \
+    && /opt/memorywatch/bin/pip uninstall -q -y pip setuptools
 
 FROM ${BASE}
 COPY --from=build /opt/memorywatch /opt/memorywatch
