@@ -1,19 +1,18 @@
 """Fetches the series of many workloads in few queries, and hands each series to the workload that owns it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from memorywatch.model.buckets import Tier
 from memorywatch.model.builder import Samples, with_parts_summed
 from memorywatch.model.promql import Matcher, equals, matches
-from memorywatch.model.series import median
-from memorywatch.model.signals import SIGNALS, Reduction, Scope, Signal, signal_of
+from memorywatch.model.series import Floats
+from memorywatch.model.signals import SIGNALS, Scope, Signal, signal_of
 from memorywatch.model.targets import literal
-from memorywatch.model.units import MINUTE
+from memorywatch.model.units import HOUR, MINUTE
 from memorywatch.sources.errors import SourceError
 from memorywatch.sources.labels import Spelling
 from memorywatch.sources.matrix import MatrixError, Row
@@ -23,6 +22,8 @@ from memorywatch.sources.prometheus.queries import (
     MAX_QUERY_CHARACTERS,
     METRIC_LABEL,
     Ask,
+    density_query,
+    inner_step,
     raw_selector,
     reduced_queries,
 )
@@ -38,6 +39,8 @@ _BYTES_PER_SERIES, _BYTES_PER_SAMPLE, _USUAL_CADENCE = 300, 28, 30
 # A counter's first rate needs the sample before it.
 _LEAD_IN_SECONDS = 5 * MINUTE
 _SHORTEST_SPLIT_SECONDS = 5 * MINUTE
+# A store holds all of a subquery's points in memory, and VictoriaMetrics refuses more than 30,000 of a series.
+_MAX_INNER_STEPS = 25_000
 
 
 class Order(NamedTuple):
@@ -60,8 +63,12 @@ def in_halves(tier: Tier, fetch: Callable[[Tier], None]) -> None:
 
 
 def samples_of(row: Row, signal: Signal, labels: Mapping[str, str], *, are_rates: bool = False) -> Samples:
+    return Samples(signal, labels, *_numbers_of(row), are_rates=are_rates)
+
+
+def _numbers_of(row: Row) -> tuple[Floats, Floats]:
     try:
-        return Samples(signal, labels, *row.samples(), are_rates=are_rates)
+        return row.samples()
     except MatrixError as error:
         raise SourceError(UNAVAILABLE, f"An answer from Prometheus {error}") from None
 
@@ -71,12 +78,10 @@ class Fetcher:
 
     def __init__(self, client: PrometheusClient, spellings: Spellings) -> None:
         self._client, self._spellings, self._settings = client, spellings, client.settings
-        self._cadence = float(MINUTE)
-        self._has_cadence = False
         self.refused: dict[Feed, SourceError] = {}
 
     def fetch(self, orders: Sequence[Order], start: float) -> None:
-        """Everything from `start` on, for feeds that have one grid. Raw samples come first, and give the cadence."""
+        """Everything from `start` on, for feeds that have one grid."""
         for tier in orders[0].feed.tiers_from(start):
             if not tier.width and tier.start > start:
                 tier = tier._replace(start=tier.start - _LEAD_IN_SECONDS)
@@ -105,19 +110,25 @@ class Fetcher:
             for samples in with_parts_summed(series) if is_raw else series:
                 for feed, labels in owners.of(samples.labels):
                     feed.add(replace(samples, labels=labels))
-                    if is_raw and samples.signal.reduction is Reduction.COUNTER and len(samples.times) > 2:
-                        self._cadence = min(self._cadence, median(np.diff(samples.times)) + 0.5)
-                        self._has_cadence = True
 
     def _rows(self, ask: Ask, tier: Tier) -> Iterator[tuple[Signal, Row]]:
         if not tier.width:
             rows = self._client.raw(raw_selector(ask), tier.start, tier.end)
             yield from ((signal, row) for row in rows if (signal := signal_of(row.metric)))
             return
-        cadence = self._cadence if self._has_cadence else 15
-        for query in reduced_queries(ask, self._settings.labels, width=tier.width, cadence=cadence):
-            rows = self._client.stepped(query, tier.start + tier.width, tier.end, tier.width)
-            yield from ((signal, row) for row in rows if (signal := _BY_METRIC.get(row.metric.get(METRIC_LABEL, ""))))
+        cadence, width = self._cadence(ask, tier), tier.width
+        length = _MAX_INNER_STEPS * inner_step(cadence) // width * width
+        for query in reduced_queries(ask, self._settings.labels, width=width, cadence=cadence):
+            for start in range(int(tier.start), int(tier.end), length):
+                for row in self._client.stepped(query, start + width, min(start + length, tier.end), width):
+                    if signal := _BY_METRIC.get(row.metric.get(METRIC_LABEL, "")):
+                        yield signal, row
+
+    def _cadence(self, ask: Ask, tier: Tier) -> float:
+        """The shortest scrape interval in a tier. Today's says nothing about last week's."""
+        first, last = (math.ceil(time / HOUR) * HOUR for time in (tier.start + 1, tier.end))
+        rows = self._client.stepped(query, first, last, HOUR) if (query := density_query(ask)) else []
+        return HOUR / max((float(_numbers_of(row)[1].max(initial=1)) for row in rows), default=1)
 
     def _asks(self, orders: Sequence[Order]) -> Iterator[Ask]:
         workloads, extra = [order.workload for order in orders], self._settings.matchers

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memorywatch.model import signals
 from memorywatch.model.promql import Matcher, equals, label_name, matches, selector
 from memorywatch.model.signals import Reduction, Scope, Signal
-from memorywatch.model.units import MINUTE
+from memorywatch.model.units import HOUR, MINUTE
 from memorywatch.model.watch import ObjectCount
 from memorywatch.sources.labels import LabelNames
 
@@ -40,6 +40,22 @@ def raw_selector(ask: Ask) -> str:
     return selector([names, *ask.matchers, *(matches(label, value, "") for label, value in wanted.items())])
 
 
+def density_query(ask: Ask) -> str:
+    """The most samples an hour that a series has, of those that a subquery reads; empty if there are none."""
+    counts = [
+        f"max(count_over_time({metric}{selector(_matchers(signal, ask.matchers))}[{HOUR}s]))"
+        for signal in ask.signals
+        if signal.has_parts or signal.reduction is Reduction.COUNTER
+        for metric in signal.metrics
+    ]
+    return " or ".join(_tagged(count, METRIC_LABEL, str(n)) for n, count in enumerate(counts))
+
+
+def inner_step(cadence: float) -> int:
+    """A subquery must look between every two samples, or it loses a burst. cAdvisor's come up to a third early."""
+    return next((step for step in (60, 30, 15, 10) if step <= 0.7 * cadence), 5)
+
+
 def reduced_queries(ask: Ask, names: LabelNames, *, width: int, cadence: float) -> Iterator[str]:
     """As few queries as will hold all the signals' buckets."""
     query = ""
@@ -59,16 +75,9 @@ def _reductions(
     identity = [name for label in ("namespace", "pod", "container") for name in names.candidates(label, signal.scope)]
     kept = dict.fromkeys([names.cluster, *identity, *_KEPT_LABELS[signal.scope], *filter(None, [signal.variant])])
     by = ",".join(map(label_name, kept))
-    matchers = [*whose, *(equals(*pair) for pair in signal.where.items())]
-    if signal.scope is Scope.CONTAINER:
-        # The pod's own cgroup and its pause container would triple the answer. Other spellings are sorted out later.
-        matchers.append(
-            Matcher("container", "!~", "POD|") if whose[1].label == "pod" else Matcher("container", "!=", "POD")
-        )
+    matchers, step = _matchers(signal, whose), inner_step(cadence)
     for metric in signal.metrics:
         series = metric + selector(matchers)
-        # The inner step must land between every two samples, or a burst of one sample is lost.
-        step = next(step for step in (60, 30, 15, 10, 5) if step <= max(cadence, 5))
         if signal.has_parts:
             series = f"sum by({by})({series})[{width}s:{step}s]"
         elif signal.reduction is Reduction.COUNTER:
@@ -79,6 +88,14 @@ def _reductions(
         yield highs
         if signal.reduction is Reduction.GAUGE:
             yield _tagged(_tagged(f"min by({by})(min_over_time({series}))", METRIC_LABEL, metric), _END_LABEL, "low")
+
+
+def _matchers(signal: Signal, whose: Sequence[Matcher]) -> list[Matcher]:
+    matchers = [*whose, *(equals(*pair) for pair in signal.where.items())]
+    if signal.scope is Scope.CONTAINER:
+        # The pod's own cgroup and its pause container would triple the answer. Other spellings are sorted out later.
+        matchers.append(Matcher("container", "!~", "POD|" if whose[1].label == "pod" else "POD"))
+    return matchers
 
 
 def _tagged(query: str, label: str, value: str) -> str:
