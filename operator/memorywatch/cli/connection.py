@@ -69,6 +69,7 @@ def prometheus_settings(options: dict[str, Any]) -> "PrometheusSettings":
         )
     if options["key_file"] and not options["cert_file"]:
         raise Failure("--prometheus-key-file needs --prometheus-cert-file")
+    _check_certificates(options["ca_file"], options["cert_file"], options["key_file"])
     headers: dict[str, Path | str] = dict(map(_header, options["header"]))
     if secret := next(filter(_SECRET_HEADERS.search, headers), None):
         raise Failure(
@@ -90,12 +91,36 @@ def prometheus_settings(options: dict[str, Any]) -> "PrometheusSettings":
     )
 
 
+def _check_certificates(authorities: Path | None, certificate: Path | None, key: Path | None) -> None:
+    import ssl
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        if authorities:
+            context.load_verify_locations(authorities)
+    except OSError:
+        raise Failure(f"--prometheus-ca-file: {authorities} holds no certificate in PEM form") from None
+    try:
+        if certificate:
+            # With no password given, OpenSSL would ask for one on the terminal.
+            context.load_cert_chain(certificate, key, password="")
+    except OSError:
+        raise Failure(
+            "--prometheus-cert-file and --prometheus-key-file must be a PEM certificate and its unencrypted key"
+        ) from None
+
+
 def _address(url: str, prefix: str) -> str:
     if "@" in url:
         raise Failure("--prometheus-url holds a credential. Use --prometheus-username and --prometheus-password-file")
     try:
         parts = urlsplit(url.strip())
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query
+        is_valid = (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and not parts.query + parts.fragment
+        )
     except ValueError:
         is_valid = False
     if not is_valid:

@@ -20,7 +20,6 @@ from memorywatch.sources.prometheus.spellings import Spellings
 
 # The API server itself refreshes its counts only about once a minute.
 FRESH_SECONDS = 90
-_MAX_LATENESS_SECONDS = 10 * MINUTE
 
 
 class SharedCounts:
@@ -66,11 +65,7 @@ def _fill(client: PrometheusClient, feed: Feed, now: float, query: Callable[[int
             feed.add(samples_of(row, signals.OBJECTS, {"resource": resource, **labels}))
 
     with feed.advancing_to(now):
-        start = feed.resume_from()
-        if feed.fetched_until is not None:
-            # A count that reads -1 while its resource is quiet would otherwise look late for an hour.
-            start = max(start, feed.fetched_until - _MAX_LATENESS_SECONDS)
-        for tier in feed.tiers_from(start):
+        for tier in feed.tiers_from(feed.resume_from()):
             minutes = Tier(tier.start // MINUTE * MINUTE, math.ceil(tier.end / MINUTE) * MINUTE, MINUTE)
             in_halves(tier if tier.width else minutes, fetch)
     feed.fetched_until = now

@@ -1,6 +1,6 @@
 """What has been fetched so far, and from when to fetch next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -24,20 +24,29 @@ class Feed:
         # Each cluster that series came from, and its latest sample.
         self.clusters: dict[str, float] = {}
 
-    def resume_from(self, live: Iterable[str] | None = None) -> float:
+    def resume_from(self, live: Container[str] | None = None) -> float:
         """The time from which samples are still needed. `live` names the pods that should have new ones."""
         if self.fetched_until is None:
             return self.builder.grid.start
-        newest: dict[object, float] = {key: kept.last_seen for key, kept in self.builder.counts.items()}
-        for replica, streams in self.builder.replicas.items():
-            if live is None or replica.name in live:
-                for stream, kept in streams.items():
-                    if isinstance(kept, Buckets):
-                        key = (replica.name, stream.signal.scope)
-                        newest[key] = max(newest.get(key, 0), kept.last_seen)
+        newest: dict[object, float] = {}
+        for route, seen in self._sightings(live):
+            newest[route] = max(newest.get(route, 0), seen)
         oldest = self.fetched_until - MAX_LATENESS_SECONDS
         lagging = min((seen for seen in newest.values() if seen > oldest), default=oldest)
         return min(lagging, self.fetched_until) - OVERLAP_SECONDS
+
+    def _sightings(self, live: Container[str] | None) -> Iterator[tuple[object, float]]:
+        """Each stream's latest time, under each route by which samples come and on which they may be held up."""
+        # By job, since a single count reads -1 while its resource is quiet, and would look late.
+        yield from ((key.job, kept.last_seen) for key, kept in self.builder.counts.items())
+        for replica, streams in self.builder.replicas.items():
+            is_live = live is None or replica.name in live
+            for stream, kept in streams.items():
+                if isinstance(kept, Buckets):
+                    # After a rollout only the old pod shows that the new one's first samples are still on their way.
+                    yield stream.signal.scope, kept.last_seen
+                    if is_live:
+                        yield (replica.name, stream.signal.scope), kept.last_seen
 
     @contextmanager
     def advancing_to(self, now: float) -> Iterator[None]:

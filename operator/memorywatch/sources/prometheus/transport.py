@@ -3,6 +3,7 @@
 The client alone puts queries in the URL, reads answers of any size, drops warnings and loses error bodies.
 """
 
+import re
 import time
 from base64 import b64encode
 from collections.abc import Callable
@@ -37,8 +38,11 @@ RETRY = urllib3.Retry(
 # Thanos and VictoriaMetrics would otherwise give partial answers, and the latter move timestamps.
 _WHOLE_AND_EXACT = {"partial_response": "false", "deny_partial_response": "1", "nocache": "1"}
 # How Prometheus, Thanos, Mimir and VictoriaMetrics say that a smaller query would do.
-_TOO_LARGE = ("too many", "exceeded", "exceeds", "too long", "not enough memory", "cannot select more than")
+_TOO_LARGE = re.compile(
+    "too many|(?<!deadline )exceeded|exceeds|too long|not enough memory|cannot select more than", re.IGNORECASE
+)
 _CONNECT_SECONDS = 10
+_ADVICE = {404: "Check the address and its path prefix", 429: "Raise its rate limit, or the watches' interval"}
 
 
 class TooLargeError(SourceError):
@@ -65,8 +69,10 @@ class _Complaint(msgspec.Struct):
     error: str = ""
 
 
-class _Names(msgspec.Struct):
+class _Names(msgspec.Struct, rename="camel"):
     data: list[str] | None
+    warnings: list[str] = []
+    is_partial: bool = False
 
 
 class Transport(requests.Session):
@@ -91,7 +97,10 @@ class Transport(requests.Session):
         try:
             return _Answer(self._decoded(url, body))
         except (MatrixError, msgspec.DecodeError) as error:
-            raise SourceError(UNAVAILABLE, f"The answer from {self._settings.url} {error}. Check the address") from None
+            cause = str(error) if isinstance(error, MatrixError) else f"is cut short or not from Prometheus ({error})"
+            raise SourceError(
+                UNAVAILABLE, f"The answer from {self._settings.url} {self._quoted(cause)}. Check the address"
+            ) from None
 
     def _exchange(self, url: str, form: dict[str, Any], body: bytearray, deadline: float) -> tuple[int, bool]:
         """Send one request, and fill `body`. Returns the status, and whether a web page came back."""
@@ -122,18 +131,25 @@ class Transport(requests.Session):
         if settings.token:
             request.headers["Authorization"] = f"Bearer {_revealed(settings.token)}"
         elif settings.username:
-            pair = f"{_revealed(settings.username)}:{_revealed(settings.password or '', in_header=False)}"
-            request.headers["Authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
+            request.headers["Authorization"] = f"Basic {_basic(settings)}"
         return request
 
     def _decoded(self, url: str, body: bytearray) -> object:
         if url.endswith("/labels"):
-            return {"data": msgspec.json.decode(body, type=_Names).data or []}
+            names = msgspec.json.decode(body, type=_Names)
+            self._require_whole(names.warnings + ["the store marked its answer as partial"] * names.is_partial)
+            return {"data": names.data or []}
         matrix = decode_matrix(body)
-        # Notes on a query's style come in the same list, and say nothing about the data.
-        if warnings := [warning for warning in matrix.warnings if not warning.startswith("PromQL info")]:
-            raise SourceError("PartialData", f"Prometheus gave only part of an answer: {self._quoted(warnings[0])}")
+        self._require_whole(matrix.warnings)
         return {"data": {"result": matrix.rows}}
+
+    def _require_whole(self, warnings: list[str]) -> None:
+        # Notes on a query's style come in the same list, and say nothing about the data.
+        if warning := next((each for each in warnings if not each.startswith("PromQL info")), None):
+            said = self._quoted(warning)
+            raise SourceError(
+                "PartialData", f"Prometheus gave only part of an answer: {said}. Check what it reads from"
+            )
 
     def _unreachable(self, error: BaseException) -> SourceError:
         url, cause = self._settings.url, root_cause(error)
@@ -142,10 +158,12 @@ class Transport(requests.Session):
             return SourceError(UNAVAILABLE, f"{late}. Check its load, and that no NetworkPolicy is in the way")
         if "CERTIFICATE_VERIFY_FAILED" in cause:
             return SourceError(UNAVAILABLE, f"The certificate of {url} is not trusted: {cause}. Set the CA file")
+        if "IncompleteRead" in cause or "InvalidChunkLength" in cause or "ended prematurely" in cause:
+            return SourceError(UNAVAILABLE, f"The answer from {url} is cut short. Check its logs, and any proxy's")
         if "ALERT" in cause and ("CERTIFICATE" in cause or "UNKNOWN_CA" in cause):
             return SourceError(UNAUTHORIZED, f"{url} wants a client certificate that it trusts: {cause}")
         return SourceError(
-            UNAVAILABLE, f"Cannot reach Prometheus at {url}: {cause}. Check the address and that it runs"
+            UNAVAILABLE, f"Cannot reach Prometheus at {url}: {self._quoted(cause)}. Check the address and that it runs"
         )
 
     def _refusal(self, status: int, body: bytes) -> SourceError:
@@ -159,18 +177,23 @@ class Transport(requests.Session):
             said = self._quoted(msgspec.json.decode(body, type=_Complaint).error)
         except msgspec.DecodeError:
             said = self._quoted(body.decode(errors="replace"))
-        if status in (400, 413, 422) and (status == 413 or any(words in said.lower() for words in _TOO_LARGE)):
+        if status in (400, 413, 422) and (status == 413 or _TOO_LARGE.search(said)):
             return TooLargeError(f"Prometheus refused a query that cannot be made smaller: {said}")
-        advice = "Check the address and its path prefix" if status == HTTPStatus.NOT_FOUND else "See its logs"
+        advice = _ADVICE.get(status, "See its logs")
         return SourceError(UNAVAILABLE, f"Prometheus at {url} answered {status}: {said}. {advice}")
 
     def _quoted(self, text: str) -> str:
         """A server's words, which go into status and logs, without any credential that it echoes."""
         settings = self._settings
         secrets = [settings.token, settings.password, *(v for v in settings.headers.values() if isinstance(v, Path))]
-        for secret in filter(None, secrets):
+        for secret in filter(None, [settings.username and _basic(settings), *secrets]):
             text = text.replace(_revealed(secret, in_header=False) or "\0", "***")
-        return " ".join(text.partition("Basic ")[0].split())[:300]
+        return " ".join(text.split())[:300]
+
+
+def _basic(settings: PrometheusSettings) -> str:
+    pair = ":".join(_revealed(part or "", in_header=False) for part in (settings.username, settings.password))
+    return b64encode(pair.encode()).decode()
 
 
 def _revealed(secret: Secret, *, in_header: bool = True) -> str:
@@ -181,7 +204,5 @@ def _revealed(secret: Secret, *, in_header: bool = True) -> str:
         raise SourceError(UNAUTHORIZED, f"Cannot read the credential in {secret}: {cause}") from None
     # The HTTP library would refuse it too, but with the value in its message.
     if in_header and not (text.isascii() and text.isprintable()):
-        raise SourceError(
-            UNAUTHORIZED, "A token, user name or header has a line break or a character that is not ASCII"
-        )
+        raise SourceError(UNAUTHORIZED, "A token or header has a line break or a character that is not ASCII")
     return text
