@@ -1,6 +1,7 @@
 """What several commands share."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 import click
@@ -9,6 +10,7 @@ from memorywatch.model.promql import label_name
 from memorywatch.model.units import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 
 
 class Failure(click.ClickException):
@@ -18,6 +20,18 @@ class Failure(click.ClickException):
 
     def __init__(self, cause: object) -> None:
         super().__init__(printable(str(cause)))
+
+
+def note(text: str) -> None:
+    """A line for the person, which stays out of a redirected report."""
+    click.echo(printable(text), err=True)
+
+
+def with_progress(items: Iterable[T], count: int, label: str) -> Iterator[T]:
+    """Shows a bar while the items are worked on, if standard error is a terminal."""
+    is_hidden = count < 2 or not sys.stderr.isatty()
+    with click.progressbar(items, count, label, hidden=is_hidden, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def _checked_label(_: click.Context, option: click.Parameter, name: str) -> str:

@@ -1,1 +1,1 @@
-"""Each output format is a plain function of the diagnoses."""
+"""Each output format is a plain function of one report."""

@@ -2,67 +2,65 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from memorywatch.model.findings import Diagnosis, Finding
-from memorywatch.model.targets import Target
-from memorywatch.model.units import clock, printable, size
+import click
 
-_WIDTH = 110
+from memorywatch.model.findings import CRITICAL, HEALTHY, INFO, UNKNOWN, WARNING, Finding
+from memorywatch.model.units import printable
+from memorywatch.reports.report import COLUMNS, Entry, Report, sections_of, title_of
+
+WIDTH = 110
+_COLOURS = {CRITICAL: "red", WARNING: "yellow", INFO: "cyan", UNKNOWN: "magenta", HEALTHY: "green"}
 
 
-def as_text(diagnoses: Sequence[Diagnosis], now: float) -> str:
-    ordered = sorted(diagnoses, key=lambda d: (-max((f.weight for f in d.findings), default=0), not d.doubt, d.target))
-    lines = [f"As of {clock(now)}", "", *_table(ordered)]
-    for diagnosis in ordered:
-        for finding in diagnosis.findings:
-            lines += ["", *_finding(diagnosis.target, finding)]
-        if diagnosis.doubt:
-            lines += [
-                "",
-                f"{_name(diagnosis.target)}: {diagnosis.doubt.reason}",
-                _wrapped(diagnosis.doubt.message, "  "),
-            ]
+def as_text(report: Report, *, has_colour: bool = False, width: int = WIDTH) -> str:
+    page, entries = _Page(has_colour, width), report.worst_first
+    lines = [report.headline, "", *page.table(entries)]
+    for entry in entries:
+        for finding in entry.diagnosis.findings:
+            lines += ["", *page.finding(entry.name, finding)]
+        if doubt := entry.diagnosis.doubt:
+            lines += ["", page.heading(entry.name, doubt.reason, UNKNOWN), page.wrapped(doubt.message, "  ")]
     return "\n".join(lines)
 
 
-def _name(target: Target) -> str:
-    return printable("/".join(filter(None, (target.cluster, target.namespace, target.workload, target.container))))
+@dataclass(frozen=True)
+class _Page:
+    has_colour: bool
+    width: int
 
+    def styled(self, text: str, state: str = "", *, bold: bool | None = None) -> str:
+        return click.style(text, fg=_COLOURS.get(state), bold=bold) if self.has_colour else text
 
-def _table(diagnoses: Sequence[Diagnosis]) -> Iterator[str]:
-    rows = [("TARGET", "VERDICT", "USAGE", "LIMIT")]
-    rows += [
-        (_name(d.target), d.verdict, size(d.usage) if d.usage else "-", size(d.limit) if d.limit else "-")
-        for d in diagnoses
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+    def table(self, entries: Sequence[Entry]) -> Iterator[str]:
+        header = (*map(str.upper, COLUMNS), "HISTORY" if any(entry.sparkline for entry in entries) else "")
+        rows = [header, *((*entry.cells, entry.sparkline) for entry in entries)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        padded = [[cell.ljust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
+        yield self.styled("   ".join(padded[0]).rstrip(), bold=True)
+        for entry, (name, verdict, severity, *rest) in zip(entries, padded[1:], strict=True):
+            yield "   ".join((name, self.styled(f"{verdict}   {severity}", entry.state), *rest)).rstrip()
 
+    def heading(self, name: str, title: str, state: str) -> str:
+        return f"{self.styled(name, bold=True)}: {self.styled(title, state, bold=True)}"
 
-def _wrapped(text: str, indent: str) -> str:
-    return textwrap.fill(
-        printable(text),
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=" " * len(indent),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    def wrapped(self, text: str, indent: str) -> str:
+        return textwrap.fill(
+            printable(text),
+            self.width,
+            initial_indent=indent,
+            subsequent_indent=" " * len(indent),
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
 
-
-def _finding(target: Target, finding: Finding) -> Iterator[str]:
-    detail = finding.cause or finding.resource
-    title = f"{finding.type} ({printable(detail)})" if detail else finding.type
-    yield f"{_name(target)}: {title}, {finding.severity}, {finding.confidence.lower()} confidence"
-    yield _wrapped(finding.summary, "  ")
-    occurrences = [
-        clock(o.time.timestamp()) + (f", peak {size(o.peak_bytes)}" if o.peak_bytes else "")
-        for o in finding.occurrences
-    ]
-    for heading, items in (("When", occurrences), ("Evidence", finding.evidence), ("Advice", finding.advice)):
-        if items:
-            yield f"  {heading}:"
-            yield from (_wrapped(item, "    - ") for item in items)
-    if finding.query:
-        yield f"  Query: {printable(finding.query)}"
+    def finding(self, name: str, finding: Finding) -> Iterator[str]:
+        heading = self.heading(name, f"{title_of(finding)}, {finding.severity}", finding.severity)
+        yield f"{heading}, {finding.confidence.lower()} confidence"
+        yield self.wrapped(finding.summary, "  ")
+        for section, lines in sections_of(finding):
+            yield f"  {section}:"
+            yield from (self.wrapped(line, "    - ") for line in lines)
+        if finding.query:
+            yield f"  Query: {printable(finding.query)}"

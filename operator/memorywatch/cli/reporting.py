@@ -1,0 +1,85 @@
+"""From histories to the printed report and the exit code, the same for `scan` and `analyze`."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from memorywatch.cli.common import F, Failure
+
+if TYPE_CHECKING:
+    from memorywatch.model.history import History
+    from memorywatch.model.targets import Target
+    from memorywatch.reports.report import Entry, Report
+    from memorywatch.sources.errors import SourceError
+
+EXIT_CODES = (
+    "Exit codes: 0 fine; 1 a finding at the level of --fail-on; 2 an error; "
+    "3 --fail-on is given and a target could not be judged."
+)
+_FINE, _FOUND, _NOT_JUDGED = 0, 1, 3
+
+
+def report_options(command: F) -> F:
+    formats = click.Choice(["text", "json", "yaml", "markdown"], case_sensitive=False)
+    levels = click.Choice(["warning", "critical"], case_sensitive=False)
+    command = click.option("--fail-on", type=levels, help="Exit with 1 if a finding is this severe, or worse.")(command)
+    return click.option("-o", "--output", type=formats, default="text", help="The format. [default: text]")(command)
+
+
+class Reporter:
+    """Judges one history at a time, and keeps only what the format shows of it."""
+
+    def __init__(self, output: str) -> None:
+        if output == "html" and not (find_spec("plotly") and find_spec("jinja2")):
+            raise Failure("-o html needs the extra named html. Install it, or run: pip install plotly jinja2")
+        self._output = output
+        self._is_fancy = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._entries: list[Entry] = []
+
+    def judge(self, history: "History", now: float) -> None:
+        from memorywatch.diagnosis import diagnose
+        from memorywatch.reports.report import Entry
+        from memorywatch.reports.sparkline import sparkline
+
+        diagnosis = diagnose(history, now)
+        entry = Entry(replace(diagnosis, traces={}))
+        if self._output == "text" and self._is_fancy:
+            entry = entry._replace(sparkline=sparkline(history))
+        self._entries.append(entry)
+
+    def give_up(self, targets: Iterable["Target"], error: "SourceError") -> None:
+        from memorywatch.model.findings import Diagnosis, Doubt
+        from memorywatch.reports.report import Entry
+
+        self._entries += [Entry(Diagnosis(target, doubt=Doubt(error.reason, str(error)))) for target in targets]
+
+    def finish(self, now: float, fail_on: str | None) -> NoReturn:
+        from memorywatch.reports.report import Report
+
+        report = Report(now, self._entries)
+        text = self._rendered(report)
+        # A file is UTF-8 whatever the locale, and a terminal gets what it can show.
+        click.echo(text if sys.stdout.isatty() else text.encode())
+        sys.exit(_exit_code(report, fail_on) if fail_on else _FINE)
+
+    def _rendered(self, report: "Report") -> str:
+        from memorywatch.reports import data, markdown, text
+
+        if self._output == "text":
+            columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else text.WIDTH
+            return text.as_text(report, has_colour=self._is_fancy, width=min(columns, text.WIDTH))
+        return {"json": data.as_json, "yaml": data.as_yaml, "markdown": markdown.as_markdown}[self._output](report)
+
+
+def _exit_code(report: "Report", fail_on: str) -> int:
+    from memorywatch.model.findings import SEVERITIES
+
+    if any(entry.weight >= SEVERITIES.index(fail_on.title()) for entry in report.entries):
+        return _FOUND
+    return _NOT_JUDGED if any(entry.diagnosis.doubt for entry in report.entries) else _FINE
