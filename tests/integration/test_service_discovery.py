@@ -79,6 +79,7 @@ def test_none_and_several_both_name_the_flag(api, install, namespace):
 
 def test_scan_says_which_it_took_and_why_the_proxy_fails(cluster, install, namespace):
     install({"prometheus": {"web": 9090}})
+    cluster.call("POST", f"/api/v1/namespaces/{namespace}/endpoints", {"metadata": {"name": "prometheus"}})
     cluster.create(workload_body(namespace, "web", {"containers": [{"name": "web", "image": "web"}]}))
     cluster.kubectl("create", "serviceaccount", "reader", "-n", namespace)
     readable = "--resource=pods,services,deployments,statefulsets,daemonsets"
@@ -89,5 +90,5 @@ def test_scan_says_which_it_took_and_why_the_proxy_fails(cluster, install, names
 
     without_pods = spawn("scan", "-n", namespace, "--kubeconfig", cluster.kubeconfig)
     assert without_pods.err.startswith(f"Using Prometheus at {namespace}/prometheus:9090")
-    assert "endpoints" in without_pods.refusal
+    assert "no endpoints" in without_pods.refusal
     assert "services/proxy" in spawn("scan", "--kubeconfig", cluster.kubeconfig_of(namespace, "reader")).refusal
