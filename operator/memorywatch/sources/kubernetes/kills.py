@@ -11,16 +11,12 @@ import urllib3
 
 from memorywatch.sources.kubernetes.api import ApiError, KubernetesApi
 from memorywatch.sources.kubernetes.discovery import PodQuery
-from memorywatch.sources.kubernetes.objects import Meta, Pod
+from memorywatch.sources.kubernetes.objects import Named, Pod
 
 _log = logging.getLogger(__name__)
 _STREAM_SECONDS = 900
 # Past this many selectors, one stream for the whole namespace is cheaper.
 _MAX_STREAMS_PER_WATCH = 4
-
-
-class _Named(msgspec.Struct):
-    metadata: Meta = Meta()
 
 
 class _Event(msgspec.Struct):
@@ -68,7 +64,6 @@ class _Stream:
         self._api, self._query, self._on_pod = api, query, on_pod
         self._stopped = threading.Event()
         self._response: urllib3.BaseHTTPResponse | None = None
-        # Without a version the server first sends each pod as it is, which closes the gap since the last look.
         self._version = ""
         threading.Thread(target=self._run, name="pod-watch", daemon=True).start()
 
@@ -92,14 +87,19 @@ class _Stream:
         query = {
             **self._query.parameters,
             "watch": "true",
-            "allowWatchBookmarks": "true",
-            "resourceVersion": self._version,
+            # Bookmarks on a fresh start would make this a streaming list, which an older etcd cannot serve.
+            "allowWatchBookmarks": "true" if self._version else "",
+            # From "0" the server first sends each pod as it is, which closes the gap since the last look. With no
+            # version at all it would wait for its cache to catch up, which over an older etcd it never does.
+            "resourceVersion": self._version or "0",
             "timeoutSeconds": random.randint(_STREAM_SECONDS // 2, _STREAM_SECONDS),
         }
         with self._api.open("GET", self._query.path, query=query, timeout=_STREAM_SECONDS + 30) as self._response:
             for line in () if self._stopped.is_set() else self._response:
                 event = msgspec.json.decode(line, type=_Event)
                 # An error, such as a version that is too old, carries no version, so the next stream starts afresh.
-                self._version = msgspec.json.decode(event.object, type=_Named).metadata.resource_version
+                self._version = msgspec.json.decode(event.object, type=Named).metadata.resource_version
+                if event.type == "ERROR":
+                    raise ApiError(0, bytes(event.object).decode(errors="replace"))
                 if b"OOMKilled" in line and event.type in ("ADDED", "MODIFIED"):
                     self._on_pod(self._query, msgspec.json.decode(event.object, type=Pod))

@@ -40,6 +40,12 @@ class Meta(_Part, frozen=True, kw_only=True):
         return next((owner for owner in self.owner_references if owner.controller and owner.kind != "Node"), None)
 
 
+class Named(_Part, frozen=True, kw_only=True):
+    """An object of any kind."""
+
+    metadata: Meta = Meta()
+
+
 class _Amounts(_Part, frozen=True, kw_only=True):
     memory: str = "0"
 
