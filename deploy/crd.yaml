@@ -83,7 +83,7 @@ spec:
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                       x-kubernetes-validations:
-                        - rule: self.all(k, k.matches('^([a-z0-9][-a-z0-9.]*/)?[A-Za-z0-9][-A-Za-z0-9_.]*$'))
+                        - rule: self.all(k, k.matches('^([a-z0-9][-a-z0-9.]*/)?[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?$'))
                           message: every key must be a Kubernetes label key
                     matchExpressions:
                       type: array
@@ -100,7 +100,7 @@ spec:
                           key:
                             type: string
                             maxLength: 317
-                            pattern: ^([a-z0-9][-a-z0-9.]*/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                            pattern: ^([a-z0-9][-a-z0-9.]*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                             description: The label's key.
                           operator:
                             type: string

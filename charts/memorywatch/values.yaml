@@ -54,7 +54,8 @@ crds:
 
 rbac:
   create: true
-  # Lets the view, edit and admin roles use MemoryWatches. That takes ClusterRoles, so it goes with crds.install.
+  # Lets the view, edit and admin roles use MemoryWatches. That takes ClusterRoles, so a release with a list of
+  # namespaces and without the CRD, which makes nothing cluster-wide, leaves it out.
   aggregate: true
 
 serviceAccount:

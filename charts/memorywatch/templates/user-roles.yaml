@@ -1,4 +1,4 @@
-{{- if and .Values.rbac.create .Values.rbac.aggregate .Values.crds.install }}
+{{- if and .Values.rbac.create .Values.rbac.aggregate (or .Values.crds.install (not .Values.namespaces)) }}
 {{- range $role := list "view" "edit" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,3 +1,6 @@
+import re
+import signal
+import sys
 from typing import Any
 
 import click
@@ -7,7 +10,10 @@ from memorywatch.cli.connection import prometheus_options, prometheus_settings
 
 
 def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+    names = list(dict.fromkeys(name.strip() for value in values for name in value.split(",") if name.strip()))
+    if wrong := [name for name in names if not re.fullmatch("[a-z0-9]([-a-z0-9]*[a-z0-9])?", name)]:
+        raise click.BadParameter(f"{wrong[0]!r} is not a namespace's name")
+    return names
 
 
 def _address(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
@@ -31,6 +37,12 @@ def _address(_: click.Context, __: click.Parameter, text: str | None) -> tuple[s
 )
 @click.option("--listen-address", metavar="HOST:PORT", callback=_address, help="Serve /metrics, /healthz and /readyz.")
 @click.option(
+    "--stall-seconds",
+    metavar="SECONDS",
+    type=click.FloatRange(1),
+    help="Fail /healthz once an analysis has been stuck this long. [default: 900, or 15 Prometheus time-outs]",
+)
+@click.option(
     "--log-level", type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False), default="info"
 )
 @click.option("--log-format", type=click.Choice(["plain", "json"], case_sensitive=False), default="plain")
@@ -38,11 +50,15 @@ def operator(
     namespaces: list[str],
     trusted_namespaces: list[str],
     listen_address: tuple[str, int] | None,
+    stall_seconds: float | None,
     log_level: str,
     log_format: str,
     **connection: Any,
 ) -> None:
     """Run the operator, as its pod's service account or with KUBECONFIG."""
+    # As a container's first process we would ignore SIGTERM until kopf takes it over.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+
     import asyncio
 
     from memorywatch.controller.logs import configure_logs
@@ -53,7 +69,8 @@ def operator(
     if not prometheus.url:
         raise Failure("--prometheus-url is required")
     configure_logs(log_level, log_format)
+    settings = OperatorSettings(prometheus, namespaces, trusted_namespaces, listen_address, stall_seconds)
     try:
-        asyncio.run(Operator(OperatorSettings(prometheus, namespaces, trusted_namespaces, listen_address)).run())
+        asyncio.run(Operator(settings).run())
     except (SourceError, OSError) as error:
         raise Failure(error) from None

@@ -17,6 +17,7 @@ from memorywatch.diagnosis import diagnose, diagnose_without_series
 from memorywatch.model.findings import Diagnosis, Doubt, Finding
 from memorywatch.model.history import History
 from memorywatch.model.status import Status
+from memorywatch.model.units import printable
 from memorywatch.model.watch import API_VERSION, PLURAL, Watch
 from memorywatch.sources.errors import SourceError
 from memorywatch.sources.kubernetes.api import ApiError, KubernetesApi, path_of
@@ -77,7 +78,7 @@ class Analyst:
                 outcome[job.ref] = self._report(job, self._judge(job, fetched.errors.get(job.ref.uid), now), now)
             except ApiError as error:
                 # After a conflict the watch is read again. The Events that were posted will then be refused.
-                if error.status != HTTPStatus.NOT_FOUND:
+                if not error.is_gone:
                     is_conflict = error.status == HTTPStatus.CONFLICT
                     outcome[job.ref] = Next(Lane.LOADING) if is_conflict else self._failed(job.ref, error)
         return outcome
@@ -92,7 +93,7 @@ class Analyst:
         try:
             body = self.api.get(path_of(API_VERSION, PLURAL, ref.namespace, ref.name), dict[str, Any])
         except ApiError as error:
-            if error.status == HTTPStatus.NOT_FOUND:
+            if error.is_gone:
                 return None
             raise
         if body["metadata"]["uid"] != ref.uid:
@@ -159,7 +160,8 @@ class Analyst:
         if status != job.last:
             self._write(job, status)
         for kind, finding in changes:
-            _log.info("%s/%s: %s %s in %s", watch.namespace, watch.name, kind, finding.type, finding.workload)
+            workload = printable(finding.workload)
+            _log.info("%s/%s: %s %s in %s", watch.namespace, watch.name, kind, finding.type, workload)
         self._note_readiness(job, status, analysis.problem)
         is_failing = analysis.problem and analysis.problem is not _SUSPENDED
         return Next(Lane.FAILING if is_failing else Lane.STEADY, watch.interval)
@@ -182,7 +184,7 @@ class Analyst:
                 _log.warning("%s/%s is not ready: %s", job.ref.namespace, job.ref.name, status.conditions[0].message)
 
     def _failed(self, ref: Ref, error: ApiError) -> Next:
-        _log.warning("%s/%s cannot be read or written: %s", ref.namespace, ref.name, error)
+        _log.warning("%s/%s cannot be read or written: %s", ref.namespace, ref.name, printable(str(error)))
         self.metrics.count_error(error.reason)
         self.metrics.mark_not_ready(ref)
         return Next(Lane.FAILING)

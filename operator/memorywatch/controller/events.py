@@ -12,6 +12,7 @@ from memorywatch.model.findings import INFO
 from memorywatch.model.units import printable
 from memorywatch.model.watch import API_VERSION, GROUP, KIND, Watch
 from memorywatch.sources.kubernetes.api import ApiError, KubernetesApi, path_of
+from memorywatch.sources.kubernetes.discovery import look_up
 from memorywatch.sources.workloads import Workload
 
 _MAX_NOTE_BYTES = 1024
@@ -20,10 +21,14 @@ _MAX_NOTE_BYTES = 1024
 def post_events(
     api: KubernetesApi, watch: Watch, workloads: Sequence[Workload], changes: Sequence[Change], sequence: int
 ) -> None:
-    by_name = {(workload.kind, workload.name): workload for workload in workloads if workload.uid}
+    by_name: dict[tuple[str, str], Workload | None] = {(each.kind, each.name): each for each in workloads}
     for change in changes:
         subjects = [{"apiVersion": API_VERSION, "kind": KIND, "name": watch.name, "uid": watch.uid}]
-        if workload := by_name.get((change.finding.workload_kind, change.finding.workload)):
+        key = (change.finding.workload_kind, change.finding.workload)
+        if key not in by_name:
+            # One that has left the watch, as by being scaled to zero, is still told that its findings ended.
+            by_name[key] = look_up(api, watch.namespace, *key)
+        if (workload := by_name[key]) and workload.uid:
             subjects.append(
                 {"apiVersion": workload.api_version, "kind": workload.kind, "name": workload.name, "uid": workload.uid}
             )

@@ -18,8 +18,7 @@ _TARGET = (*_WATCH, "workload", "container")
 
 @dataclass(frozen=True)
 class _Exported:
-    # None while suspended.
-    is_ready: bool | None = False
+    is_ready: bool = False
     analysed: float | None = None
     findings: frozenset[tuple[str, ...]] = frozenset()
     limit_times: tuple[tuple[tuple[str, ...], float], ...] = ()
@@ -38,9 +37,13 @@ class Metrics(Collector):
         self._seconds = Counter("memorywatch_query_seconds", "Time spent waiting for them.", registry=registry)
 
     def record(self, ref: Ref, status: Status, *, is_suspended: bool) -> None:
+        if is_suspended:
+            # Its findings cannot resolve, so an alert on them would fire for ever.
+            self.forget(ref)
+            return
         counted = [finding for finding in status.findings if not finding.muted]
         self._watches[ref] = _Exported(
-            is_ready=None if is_suspended else status.conditions[0].status == "True",
+            is_ready=status.conditions[0].status == "True",
             analysed=status.last_analysis_time.timestamp() if status.last_analysis_time else None,
             findings=frozenset(
                 (f.workload, f.container, f.type, f.cause, f.resource, f.severity.lower()) for f in counted
@@ -75,7 +78,7 @@ class Metrics(Collector):
         build.add_metric([__version__], 1)
         findings = gauge("finding", "1 for each open finding.", *_TARGET, "type", "cause", "resource", "severity")
         limits = gauge("limit_reached_timestamp_seconds", "The earliest forecast time.", *_TARGET, "type", "of")
-        ready = gauge("watch_ready", "Whether the analysis works. Absent while suspended.", *_WATCH)
+        ready = gauge("watch_ready", "Whether the analysis works.", *_WATCH)
         analysed = gauge("last_analysis_timestamp_seconds", "When the analysis last worked.", *_WATCH)
         # By name, since a watch that was deleted and made again may be here twice for a moment.
         for watch, exported in {ref[:2]: exported for ref, exported in list(self._watches.items())}.items():
@@ -83,8 +86,7 @@ class Metrics(Collector):
                 findings.add_metric([*watch, *labels], 1)
             for labels, time in dict(exported.limit_times).items():
                 limits.add_metric([*watch, *labels], time)
-            if exported.is_ready is not None:
-                ready.add_metric(watch, exported.is_ready)
+            ready.add_metric(watch, exported.is_ready)
             if exported.analysed:
                 analysed.add_metric(watch, exported.analysed)
         yield from (build, findings, limits, ready, analysed)

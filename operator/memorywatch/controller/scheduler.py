@@ -112,6 +112,9 @@ class Scheduler:
             if entry := self._entries.get(uid):
                 entry.due = min(entry.due, entry.began + MIN_SECONDS_BETWEEN_KILL_RUNS)
                 entry.is_wanted_again = entry.is_busy
+                # In an outage the queue of failed watches is long, and a kill can be reported without Prometheus.
+                if entry.lane is Lane.FAILING:
+                    entry.lane, entry.turns = Lane.LOADING, 0
                 self._changed.notify_all()
 
     def remove(self, uid: str) -> None:

@@ -72,10 +72,9 @@ def next_status(
     changes = [*_changes(listed, before), *(Change(RESOLVED, finding) for finding in ended if not finding.muted)]
     targets = _targets(last, analysis, findings)
     verdict, healthy, summary = _verdict(listed, targets, analysis.problem)
-    cut_targets = max(len(targets) - MAX_TARGETS, 0)
-    omitted = Omitted(findings=len(findings) - len(listed), targets=cut_targets)
-    if omitted.findings or omitted.targets:
-        summary += f" ({plural(omitted.findings, 'finding')} and {plural(cut_targets, 'target')} are not listed)"
+    omitted = _omitted(last, analysis, len(findings), len(targets))
+    if omitted:
+        summary += f" ({plural(omitted.findings, 'finding')} and {plural(omitted.targets, 'target')} are not listed)"
     ready = analysis.problem or Doubt("Analyzed", f"Analyzed {plural(len(targets), 'target')}")
     conditions = (
         _condition(last, "Ready", str(not analysis.problem), ready, generation, now),
@@ -93,10 +92,20 @@ def next_status(
         findings=tuple(listed),
         targets=tuple(targets[:MAX_TARGETS]),
         resolved=(*(_resolved(finding, analysis, now) for finding in ended), *last.resolved)[:MAX_RESOLVED],
-        omitted=omitted if omitted.findings or omitted.targets else None,
+        omitted=omitted,
         event_sequence=last.event_sequence + bool(changes),
     )
     return status, changes
+
+
+def _omitted(last: Status, analysis: Analysis, findings: int, targets: int) -> Omitted | None:
+    # What was cut stands during an outage, as what was listed does.
+    standing = last.omitted if analysis.problem and last.omitted else Omitted()
+    omitted = Omitted(
+        findings=max(findings - MAX_FINDINGS, standing.findings),
+        targets=max(targets - MAX_TARGETS, standing.targets if analysis.diagnoses is None else 0),
+    )
+    return omitted if omitted.findings or omitted.targets else None
 
 
 def _changes(listed: Sequence[Finding], before: Mapping[Identity, Finding]) -> Iterator[Change]:

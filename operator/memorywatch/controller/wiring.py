@@ -7,7 +7,7 @@ import asyncio
 import logging
 import random
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -31,8 +31,10 @@ from memorywatch.sources.prometheus.transport import Cost
 
 _log = logging.getLogger(__name__)
 
-# Every call has a time-out, so a worker that finishes none for this long on top of that is stuck.
-STALL_SECONDS = 10 * MINUTE
+# Every call has a time-out, so a worker that finishes none for this long is stuck. During an outage it may first
+# have to wait for each other worker's three tries at a shared query.
+STALL_SECONDS, STALL_TIMEOUTS = 15 * MINUTE, 15
+MAX_WATCH_RETRY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class OperatorSettings:
     # Empty means the operator's own.
     trusted_namespaces: Sequence[str] = ()
     listen_address: tuple[str, int] | None = None
+    stall_seconds: float | None = None
 
 
 class Operator:
@@ -61,7 +64,8 @@ class Operator:
         """Until SIGTERM or SIGINT. Raises ApiError if the operator cannot start at all."""
         self._require_resource()
         self._scheduler.start()
-        stall_seconds = STALL_SECONDS + 3 * self._settings.prometheus.timeout
+        usual = max(STALL_SECONDS, STALL_TIMEOUTS * self._settings.prometheus.timeout)
+        stall_seconds = self._settings.stall_seconds or usual
         async with serving(
             self._settings.listen_address,
             is_alive=lambda: not self._scheduler.is_stalled(stall_seconds),
@@ -78,14 +82,21 @@ class Operator:
         self._scheduler.note_progress()
 
     def _require_resource(self) -> None:
-        """kopf would wait in silence for a CRD that is not there."""
-        try:
-            namespace = self._settings.namespaces[0] if self._settings.namespaces else ""
-            self._api.call("GET", path_of(API_VERSION, PLURAL, namespace), query={"limit": 1})
-        except ApiError as error:
-            if error.status == HTTPStatus.NOT_FOUND:
-                raise ApiError(error.status, f"The CRD {PLURAL}.{GROUP} is not installed. Apply crds/") from None
-            raise
+        """kopf would wait in silence for a CRD that is not there.
+
+        One namespace that can be read is enough: a tenant's may have been deleted, and our Role with it.
+        """
+        namespaces = self._settings.namespaces or [""]
+        for namespace in namespaces:
+            try:
+                self._api.call("GET", path_of(API_VERSION, PLURAL, namespace), query={"limit": 1})
+            except ApiError as error:
+                if error.status == HTTPStatus.NOT_FOUND:
+                    raise ApiError(error.status, f"The CRD {PLURAL}.{GROUP} is not installed. Apply crds/") from None
+                if error.status != HTTPStatus.FORBIDDEN or namespace == namespaces[-1]:
+                    raise
+            else:
+                return
 
     async def _watch_until_stopped(self) -> None:
         while True:
@@ -137,6 +148,16 @@ class Operator:
         return registry
 
 
+class _EndlessBackoffs:
+    """Once its tries for one namespace run out, kopf stops watching all the others too."""
+
+    def __iter__(self) -> Iterator[float]:
+        seconds = 1.0
+        while True:
+            yield seconds * random.uniform(0.7, 1)
+            seconds = min(2 * seconds, MAX_WATCH_RETRY_SECONDS)
+
+
 def _kopf_settings() -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
     settings.posting.enabled = False
@@ -144,7 +165,7 @@ def _kopf_settings() -> kopf.OperatorSettings:
     settings.scanning.disabled = True
     settings.networking.connect_timeout = 10
     settings.networking.request_timeout = 30
-    settings.networking.error_backoffs = (1, 2, 4)
+    settings.networking.error_backoffs = _EndlessBackoffs()
     # Without these a connection that has died in silence is waited on for ever.
     settings.watching.server_timeout = 5 * MINUTE
     settings.watching.client_timeout = 6 * MINUTE

@@ -31,12 +31,12 @@ _RETRY = urllib3.Retry(2, read=1, backoff_factor=0.3, backoff_jitter=0.3, retry_
 
 
 class ApiError(SourceError):
-    """`status` is 0 if no answer came."""
+    """`status` is 0 if no answer came. `is_gone` tells a missing object from a resource that is not served."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, *, is_gone: bool = False) -> None:
         is_denied = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
         super().__init__("Forbidden" if is_denied else "KubernetesUnavailable", message)
-        self.status = status
+        self.status, self.is_gone = status, is_gone
 
 
 class Access(NamedTuple):
@@ -58,8 +58,13 @@ class Page(msgspec.Struct, Generic[T]):
     items: list[T] | None = None
 
 
+class _Details(msgspec.Struct, frozen=True):
+    name: str = ""
+
+
 class _Failure(msgspec.Struct):
     message: str
+    details: _Details = _Details()
 
 
 def path_of(api_version: str, plural: str, namespace: str = "", name: str = "") -> str:
@@ -154,8 +159,9 @@ class KubernetesApi:
 
 def _refusal(status: int, body: bytes) -> ApiError:
     try:
-        said = msgspec.json.decode(body, type=_Failure).message
+        said = msgspec.json.decode(body, type=_Failure)
     except msgspec.DecodeError:
-        said = body[:200].decode(errors="replace").strip()
+        said = _Failure(body[:200].decode(errors="replace").strip())
     advice = {401: ". Log in again", 403: ". Grant that right"}.get(status, "")
-    return ApiError(status, f"The API server answered {status}: {said}{advice}")
+    is_gone = status == HTTPStatus.NOT_FOUND and bool(said.details.name)
+    return ApiError(status, f"The API server answered {status}: {said.message}{advice}", is_gone=is_gone)

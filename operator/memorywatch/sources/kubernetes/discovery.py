@@ -1,6 +1,7 @@
 """From a watch's spec to the workloads that it covers."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from memorywatch.model.targets import PodSet, is_cut_in_pod_names, pod_pattern
 from memorywatch.model.watch import Requirement, Selector, Spec, TargetRef
 from memorywatch.sources.errors import SourceError
 from memorywatch.sources.kubernetes.api import ApiError, KubernetesApi, path_of
-from memorywatch.sources.kubernetes.objects import Controller, Meta, Owner, Pod, PodSpec
+from memorywatch.sources.kubernetes.objects import Controller, Meta, Named, Owner, Pod, PodSpec
 from memorywatch.sources.workloads import Workload
 
 PLURALS = {"Deployment": "deployments", "StatefulSet": "statefulsets", "DaemonSet": "daemonsets"}
@@ -45,12 +46,12 @@ class Discovered:
     kills: frozenset[tuple[str, str, float]] = frozenset()
 
 
-def discover(api: KubernetesApi, namespace: str, spec: Spec, now: float) -> Discovered:
-    """Raises SourceError if a named target is missing, a right is lacking, or there is too much."""
+def discover(api: KubernetesApi, namespace: str, spec: Spec, now: float, *, bounded: bool = True) -> Discovered:
+    """Raises SourceError if a named target is missing, a right is lacking, or there is more than a watch may cover."""
     if spec.scrape_job:
         is_covered = spec.covers(spec.scrape_job, "")
         return Discovered([Workload(namespace, spec.scrape_job)] if is_covered else [])
-    search = _Search(api, namespace, now)
+    search = _Search(api, namespace, now, MAX_CONTAINERS if bounded else sys.maxsize)
     found = search.named(spec.target_ref) if spec.target_ref else search.selected(spec.selector)
     workloads = [
         replace(workload, containers=containers)
@@ -60,9 +61,24 @@ def discover(api: KubernetesApi, namespace: str, spec: Spec, now: float) -> Disc
     if spec.target_ref and not workloads:
         has = ", ".join(found[0].containers)
         raise SourceError(NOT_FOUND, f"spec.containers and spec.exclude leave none of the target's containers ({has})")
-    if sum(len(w.containers) for w in workloads) > MAX_TARGETS or sum(w.size for w in workloads) > MAX_CONTAINERS:
+    targets, running = sum(len(w.containers) for w in workloads), sum(w.size for w in workloads)
+    if bounded and (targets > MAX_TARGETS or running > MAX_CONTAINERS):
         raise _too_many()
     return Discovered(workloads, frozenset(search.queries), frozenset(search.kills))
+
+
+def look_up(api: KubernetesApi, namespace: str, kind: str, name: str) -> Workload | None:
+    """A workload without its pods, if it exists and is of a kind that we may read."""
+    if kind != "Pod" and kind not in PLURALS:
+        return None
+    api_version, plural = ("v1", "pods") if kind == "Pod" else ("apps/v1", PLURALS[kind])
+    try:
+        found = api.get(path_of(api_version, plural, namespace, name), Named)
+    except ApiError as error:
+        if error.is_gone:
+            return None
+        raise
+    return Workload(namespace, name, kind, api_version, found.metadata.uid)
 
 
 def _too_many() -> SourceError:
@@ -71,8 +87,8 @@ def _too_many() -> SourceError:
 
 
 class _Search:
-    def __init__(self, api: KubernetesApi, namespace: str, now: float) -> None:
-        self._api, self._namespace, self._now = api, namespace, now
+    def __init__(self, api: KubernetesApi, namespace: str, now: float, most_objects: int) -> None:
+        self._api, self._namespace, self._now, self._most = api, namespace, now, most_objects
         self._listed: dict[tuple[str, str], list[Controller]] = {}
         self.queries: set[PodQuery] = set()
         self.kills: set[tuple[str, str, float]] = set()
@@ -115,7 +131,9 @@ class _Search:
         if (kind, labels) not in self._listed:
             path = path_of("apps/v1", PLURALS[kind], self._namespace)
             listed = self._api.items(path, Controller, {"labelSelector": labels})
-            self._listed[kind, labels] = list(islice(listed, MAX_CONTAINERS))
+            self._listed[kind, labels] = list(islice(listed, self._most))
+            if next(listed, None):
+                raise _too_many()
         return self._listed[kind, labels]
 
     def _pods(self, selectors: Iterable[str]) -> list[Pod]:
@@ -126,7 +144,7 @@ class _Search:
                 owner = pod.metadata.controller
                 if (not owner or owner.kind != "Job") and (pod.kills or not pod.is_finished):
                     pods[pod.metadata.name] = pod
-                if len(pods) > MAX_CONTAINERS:
+                if len(pods) > self._most:
                     raise _too_many()
         return list(pods.values())
 
