@@ -102,7 +102,10 @@ class Cluster:
     def wait_for_crd(self) -> None:
         def is_served() -> bool:
             try:
-                return bool(self.call("GET", path_of(API_VERSION, PLURAL)) and self.call("GET", f"/apis/{API_VERSION}"))
+                self.call("GET", path_of(API_VERSION, PLURAL))
+                self.call("GET", f"/apis/{API_VERSION}")
+                # The short name comes last. Asking also renews kubectl's cache.
+                return PLURAL in self.kubectl("api-resources")
             except RuntimeError:
                 return False
 

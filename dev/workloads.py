@@ -19,9 +19,10 @@ def pod_body(namespace: str, name: str, spec: Json, labels: dict[str, str], owne
         reference = {key: owner[key] for key in ("apiVersion", "kind")} | {"controller": True}
         reference |= {key: owner["metadata"][key] for key in ("name", "uid")}
         if owner["kind"] == "Deployment":
-            replica_set = name.rpartition("-")[0]
-            metadata["labels"] = {**labels, "pod-template-hash": replica_set.rpartition("-")[2]}
-            reference |= {"kind": "ReplicaSet", "name": replica_set}
+            # A name that was cut has lost its hash.
+            template_hash = name.split("-")[-2] if len(name) < 63 else "cut"
+            metadata["labels"] = {**labels, "pod-template-hash": template_hash}
+            reference |= {"kind": "ReplicaSet", "name": f"{reference['name']}-{template_hash}"}
         metadata["ownerReferences"] = [reference]
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 

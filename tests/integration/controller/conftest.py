@@ -1,0 +1,18 @@
+import time
+
+import pytest
+
+from dev.recordings import recording
+from tests.integration.controller.scenes import HEALTHY, LEAKING, RELISTING, Tenant
+
+
+@pytest.fixture
+def tenant(cluster, namespace):
+    return Tenant(cluster, namespace)
+
+
+@pytest.fixture
+def store(tenant, prometheus):
+    """A Prometheus with the history of three Deployments, which the tenant has."""
+    prometheus.load([*recording("cluster", ending=time.time()), *tenant.play(LEAKING, RELISTING, HEALTHY)])
+    return prometheus

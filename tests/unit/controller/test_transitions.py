@@ -1,0 +1,128 @@
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from memorywatch.controller.transitions import MAX_FINDINGS, MAX_TARGETS, Analysis, next_status, read_status
+from memorywatch.model.findings import Diagnosis, Doubt, Finding, Occurrence
+from memorywatch.model.status import Omitted, Status
+from memorywatch.model.targets import Target
+from memorywatch.model.units import moment
+from memorywatch.model.watch import Mute
+
+NOW = 1_800_000_000
+OUTAGE = Doubt("PrometheusUnavailable", "It refused the connection")
+
+
+def finding(workload="a", kind="LinearLeak", severity="Warning", **more):
+    names = {"type": kind, "severity": severity, "workload": workload, "container": "app"}
+    return Finding(**names, confidence="High", since=moment(0), summary="It grows", figures={"bytesPerHour": 5}, **more)
+
+
+def seeing(*findings, also=("a",), doubt=None):
+    names = dict.fromkeys([*also, *(each.workload for each in findings)])
+    own = {name: tuple(each for each in findings if each.workload == name) for name in names}
+    return Analysis([Diagnosis(Target("ns", name, "app"), own[name], doubt) for name in names])
+
+
+class Watched:
+    """A status that goes through storage between analyses."""
+
+    def __init__(self):
+        self.status = Status()
+
+    def step(self, analysis, mutes=(), now=NOW):
+        last = read_status({"status": msgspec.to_builtins(self.status)})
+        self.status, changes = next_status(last, analysis, mutes=mutes, generation=1, now=now)
+        assert self.status.event_sequence == last.event_sequence + bool(changes)
+        return [(change.kind, change.finding.workload) for change in changes]
+
+
+@pytest.fixture
+def watch():
+    return Watched()
+
+
+def test_only_opening_worsening_and_ending_are_announced(watch):
+    assert watch.step(seeing(finding())) == [("Opened", "a")]
+    assert watch.step(seeing(replace(finding(), cause="Heap", figures={"bytesPerHour": 9}))) == []
+    assert watch.step(seeing(finding(severity="Critical"))) == [("Worsened", "a")]
+    assert watch.step(seeing(finding(severity="Info"))) == []
+    assert (watch.status.verdict, watch.status.severity) == ("Healthy", "")
+    assert watch.step(seeing()) == [("Resolved", "a")]
+    assert watch.status.resolved[0].before == {"bytesPerHour": 5}
+    assert watch.step(seeing()) == []
+
+
+def test_a_new_occurrence_recurs_and_one_that_leaves_the_window_does_not(watch):
+    def spikes(*times):
+        return seeing(finding(kind="MemorySpike", occurrences=tuple(Occurrence(time=moment(t)) for t in times)))
+
+    watch.step(spikes(100))
+    assert watch.step(spikes(100, 200)) == [("Recurred", "a")]
+    assert watch.step(spikes(200)) == []
+
+
+def test_the_verdict_is_the_worst_finding_and_ties_go_by_type(watch):
+    watch.step(seeing(finding("a", "MemorySpike"), finding("b")))
+    assert watch.status.verdict == "LinearLeak"
+    watch.step(seeing(finding("a", "MemorySpike", "Critical"), finding("b")))
+    assert [target.verdict for target in watch.status.targets] == ["MemorySpike", "LinearLeak"]
+    assert (watch.status.verdict, watch.status.summary) == ("MemorySpike", "a/app: It grows (and 1 more)")
+
+
+def test_a_muted_finding_is_listed_in_silence_until_the_mute_ends(watch):
+    mutes = [Mute(type="LinearLeak", until=moment(NOW + 60))]
+    assert watch.step(seeing(finding()), mutes) == []
+    assert watch.status.findings[0].muted
+    assert watch.status.verdict == watch.status.targets[0].verdict == "Healthy"
+    assert watch.step(seeing(finding()), mutes, now=NOW + 60) == [("Opened", "a")]
+    assert watch.step(seeing(finding()), mutes) == watch.step(seeing(), mutes) == []
+
+
+@pytest.mark.parametrize("diagnoses", [None, seeing().diagnoses])
+def test_in_an_outage_findings_stand_and_nothing_is_healthy(watch, diagnoses):
+    watch.step(seeing(finding("b")))
+    assert watch.step(Analysis(diagnoses, OUTAGE), now=NOW + 60) == []
+    status = watch.status
+    assert (status.verdict, status.findings, status.last_analysis_time) == ("LinearLeak", (finding("b"),), moment(NOW))
+    assert next(target.verdict for target in status.targets if target.workload == "a") == "Unknown"
+    ready, healthy = status.conditions
+    assert (ready.status, ready.reason, ready.last_transition_time) == ("False", OUTAGE.reason, moment(NOW + 60))
+    assert (healthy.status, healthy.last_transition_time) == ("False", moment(NOW))
+
+
+@pytest.mark.parametrize("analysis", [Analysis(None, OUTAGE), Analysis([]), seeing(doubt=Doubt("NoSeries", "None"))])
+def test_missing_data_ends_a_healthy_verdict(watch, analysis):
+    watch.step(seeing())
+    assert watch.status.verdict == "Healthy"
+    watch.step(analysis)
+    assert watch.status.verdict == watch.status.conditions[1].status == "Unknown"
+
+
+def test_what_is_cut_posts_no_event_and_is_not_resolved(watch):
+    many = [finding(f"w{n:03}") for n in range(MAX_TARGETS + 10)]
+    assert len(watch.step(seeing(*many, also=()))) == MAX_FINDINGS
+    assert watch.status.omitted == Omitted(findings=len(many) - MAX_FINDINGS, targets=10)
+    assert watch.status.summary.endswith("(160 findings and 10 targets are not listed)")
+    # An equal that sorts first does not take a listed finding's place. A worse one does.
+    assert watch.step(seeing(finding("a"), *many)) == []
+    assert watch.step(seeing(finding("a", severity="Critical"), *many)) == [("Opened", "a")]
+    assert (len(watch.status.findings), watch.status.resolved) == (MAX_FINDINGS, ())
+    omitted = watch.status.omitted
+    watch.step(Analysis(None, OUTAGE))
+    assert watch.status.omitted == omitted
+    assert len(watch.step(seeing())) == MAX_FINDINGS
+    assert (watch.status.omitted, len(watch.status.resolved)) == (None, 5)
+
+
+def test_what_a_later_release_wrote_is_ignored():
+    known = {**msgspec.to_builtins(finding()), "cause": "Novel", "novelField": 1}
+    unknown = [{**known, "type": "Novel"}, {**known, "workload": "b", "severity": "Fatal"}, {"type": "Shapeless"}]
+    last = read_status({"status": {"findings": [*unknown, known], "eventSequence": 7, "novelField": {}}})
+    status, changes = next_status(last, seeing(finding()), mutes=(), generation=1, now=NOW)
+    assert (changes, status.findings, status.resolved, status.event_sequence) == ([], (finding(),), (), 7)
+
+
+def test_a_status_that_cannot_be_read_keeps_its_findings_and_sequence():
+    stored = {"findings": [msgspec.to_builtins(finding())], "eventSequence": 7, "conditions": [{"type": "Ready"}]}
+    assert read_status({"status": stored}) == Status(findings=(finding(),), event_sequence=7)
