@@ -75,6 +75,11 @@ class Case:
         ]
 
     @cached_property
+    def cadence(self) -> float:
+        """The time between scrapes, which only the newest samples show."""
+        return min((life.usage.cadence for life in self.running if len(life.usage) > 1), default=MINUTE)
+
+    @cached_property
     def runtime(self) -> str:
         go = (signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.GOROUTINES)
         return "Go" if self.history.has(*go) else "JVM" if self.history.has(signals.JVM_HEAP) else "unknown"

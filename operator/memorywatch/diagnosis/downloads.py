@@ -13,11 +13,13 @@ from memorywatch.model.series import Series, median, quantile
 from memorywatch.model.signals import Signal
 from memorywatch.model.units import HOUR, KIB, MINUTE, size
 
-# A compressed list can be just a minute's normal traffic, so at one sample a minute it only doubles the rate.
-MIN_BURST_RATIO = 1.5
+# A compressed list can be just a minute's normal traffic, so a burst need only add this many seconds' worth.
+MIN_BURST_SECONDS = 30
 MIN_BURST_SPREADS = 6
 # The least that a burst must add. A list that is smaller cannot move memory enough to be a spike.
 _LEAST = {signals.NETWORK: 100 * KIB, signals.API_BYTES: 100 * KIB, signals.QUEUE_ADDS: 100, signals.API_GETS: 2}
+# A compressed list is about a fiftieth of the memory that it takes, and at least half of that.
+LEAST_LIST_SHARE = 0.01
 # cAdvisor and the process are scraped at different moments, and cAdvisor's figures lag.
 SLACK_SECONDS = MINUTE
 # A count that grows by this much during the jump means new objects, not the same ones again.
@@ -41,10 +43,14 @@ class _Rate:
     peak: float
     usual: float
     is_burst: bool
+    # The least that one sample had to add to be a burst.
+    least_seen: float
 
 
 def read_second_signals(case: Case, jump: Jump) -> Reading:
-    rates = {signal: rate for signal in _LEAST if (rate := _rate_during(jump.life, signal, jump.quiet, jump.risen))}
+    rates = {
+        signal: rate for signal in _LEAST if (rate := _rate_during(case, jump.life, signal, jump.quiet, jump.risen))
+    }
     bursts = {signal for signal, rate in rates.items() if rate.is_burst}
     evidence = [_describe(signal, rates[signal]) for signal in _LEAST if signal in bursts]
     byte_signals = rates.keys() & {signals.NETWORK, signals.API_BYTES}
@@ -55,8 +61,9 @@ def read_second_signals(case: Case, jump: Jump) -> Reading:
         if downloaded:
             is_sure = len(bursts) > 1 or signals.API_BYTES in bursts
             return Reading(True, HIGH if is_sure else MEDIUM if case.runtime == "Go" else LOW, tuple(evidence))
-        # Watches reconnect and resyncs fill the queue, so with the bytes in view and quiet neither is enough.
-        if not byte_signals or len(bursts) > 1:
+        # Watches reconnect and resyncs fill the queue, so these count only where a list could not have been seen.
+        list_bytes = LEAST_LIST_SHARE * (jump.peak - jump.baseline)
+        if not byte_signals or (len(bursts) > 1 and all(rates[s].least_seen > list_bytes for s in byte_signals)):
             return Reading(True, MEDIUM if len(bursts) > 1 else LOW, (*evidence, _not_checked(rates)))
     if not byte_signals:
         return Reading(False, LOW, (_not_checked(rates),))
@@ -71,15 +78,15 @@ def _not_checked(rates: dict[Signal, _Rate]) -> str:
     return f"Not checked: whether it downloaded a list again (no {signals.NETWORK.metrics[0]})"
 
 
-def was_downloading(life: Lifetime, time: float) -> bool:
+def was_downloading(case: Case, life: Lifetime, time: float) -> bool:
     """Whether the last samples before a time show a list coming in."""
-    rates = (_rate_during(life, signal, time, time) for signal in (signals.NETWORK, signals.API_BYTES))
+    rates = (_rate_during(case, life, signal, time, time) for signal in (signals.NETWORK, signals.API_BYTES))
     return any(rate and rate.is_burst for rate in rates)
 
 
-def _rate_during(life: Lifetime, signal: Signal, quiet: float, risen: float) -> _Rate | None:
+def _rate_during(case: Case, life: Lifetime, signal: Signal, quiet: float, risen: float) -> _Rate | None:
     series = life[signal]
-    slack = max(SLACK_SECONDS, 1.5 * series.cadence)
+    slack = max(SLACK_SECONDS, 1.5 * case.cadence)
     first, last = quiet - slack, risen + slack
     during = series.touching(first, last)
     if not during:
@@ -90,11 +97,11 @@ def _rate_during(life: Lifetime, signal: Signal, quiet: float, risen: float) -> 
         return None
     peak, typical = float(during.high.max()), median(usual.high)
     bar = max(
-        MIN_BURST_RATIO * quantile(usual.high, 0.85),
+        (1 + MIN_BURST_SECONDS / max(case.cadence, MINUTE)) * quantile(usual.high, 0.85),
         typical + MIN_BURST_SPREADS * median(np.abs(usual.high - typical)),
-        typical + _LEAST[signal] / min(max(series.cadence, 1), 5 * MINUTE),
+        typical + _LEAST[signal] / max(case.cadence, 1),
     )
-    return _Rate(peak, typical, peak > bar)
+    return _Rate(peak, typical, peak > bar, (bar - typical) * case.cadence)
 
 
 def _outside(series: Series, first: float, last: float) -> Series:

@@ -42,6 +42,8 @@ class Basis:
     signal: Signal
     series: Series
     is_heap: bool = False
+    # False where it is read from samples that also hold garbage, so that only the lowest are true.
+    is_exact: bool = False
 
 
 def block_minima(series: Series, blocks: int = BLOCKS) -> Points:
@@ -94,6 +96,7 @@ def heap_basis(life: Lifetime) -> Basis | None:
     signal = life.best_of(signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.JVM_HEAP)
     if not life[signal]:
         return None
+    is_exact = signal is not signals.JVM_HEAP
     if signal is signals.JVM_HEAP:
         series = _after_old_collections(_after_collections(settled(life, life[signal])))
     elif signal is signals.HEAP_LIVE:
@@ -101,8 +104,8 @@ def heap_basis(life: Lifetime) -> Basis | None:
     elif _goal_is_twice_live(life) or (signal is signals.HEAP_GOAL and not life.gomemlimit):
         series = _between_collections(settled(life, life[signals.HEAP_GOAL])).scaled(0.5)
     else:
-        series = _after_collections(settled(life, life[signals.HEAP_ALLOC]))
-    return Basis("heap floor", signal, series, is_heap=True) if len(series) >= 4 else None
+        series, is_exact = _after_collections(settled(life, life[signals.HEAP_ALLOC])), False
+    return Basis("heap floor", signal, series, is_heap=True, is_exact=is_exact) if len(series) >= 4 else None
 
 
 def _between_collections(held: Series) -> Series:
@@ -126,7 +129,8 @@ def _after_old_collections(troughs: Series) -> Series:
     """A JVM's troughs climb as its old generation fills with garbage, and fall when that is collected."""
     floor = block_minima(troughs, 4 * BLOCKS)
     falls = (floor.y[1:] < _OLD_COLLECTION_LEAVES * floor.y[:-1]).nonzero()[0] + 1
-    is_slow_sawtooth = _MIN_COLLECTIONS <= len(falls) <= len(floor.y) / 4
+    steps = np.abs(np.diff(floor.y))
+    is_slow_sawtooth = len(falls) >= _MIN_COLLECTIONS and median(steps[falls - 1]) >= 5 * quantile(steps, 0.7)
     return troughs[np.isin(troughs.time, floor.t[falls])] if is_slow_sawtooth else troughs
 
 

@@ -57,10 +57,11 @@ def _gap_in(life: Lifetime, ratio: float) -> _Gap | None:
     basis = heap_basis(life)
     if not basis or life.resident_signal is signals.WORKING_SET:
         return None
-    rss, live = recent(settled(life, life.resident), LASTING_SECONDS), recent(basis.series, LASTING_SECONDS, 3)
-    # Where the floor is read from the allocated heap, its lowest values are the true ones.
-    is_exact = basis.signal is signals.HEAP_LIVE
-    level, least = float(live.low.mean()) if is_exact else quantile(live.low, 0.2), quantile(rss.low, 0.15)
+    rss, live = (
+        recent(settled(life, life.resident), LASTING_SECONDS),
+        recent(basis.series, LASTING_SECONDS, 3 if basis.is_exact else 20),
+    )
+    level, least = float(live.low.mean()) if basis.is_exact else quantile(live.low, 0.05), quantile(rss.low, 0.15)
     if least < max(ratio * level, USUAL_RATIO * level + MIN_EXCESS_BYTES * ratio / MIN_RATIO):
         return None
     return _Gap(life, float(rss.start[0]), round(float((rss.low + rss.high).mean()) / 2), round(level))

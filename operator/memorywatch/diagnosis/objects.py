@@ -12,6 +12,7 @@ import numpy as np
 
 from memorywatch.diagnosis.floors import Points
 from memorywatch.diagnosis.lines import rms
+from memorywatch.diagnosis.shapes import RESOLUTION, leak_shapes, least_scatter
 from memorywatch.model.history import Count
 from memorywatch.model.series import Floats
 from memorywatch.model.units import MIB
@@ -26,12 +27,10 @@ _TERM_EARNS_PLACE = 0.6
 # A curve must fit this much better than a straight line to be preferred.
 _CURVE_PENALTY = 1.4
 # Counts explain the growth unless adding a leak cuts the scatter to this share.
-LEAK_BEATS_COUNTS = 0.6
-_TERM_PRICE = 0.75
+LEAK_BEATS_COUNTS = 0.8
+# Each further term must do as much again.
+_TERM_PRICE = 0.8
 _MAX_TERMS = 3
-_ONSETS = 12
-# A fit is never credited with more precision than this share of the floor's range.
-_RESOLUTION = 0.002
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,8 @@ class Explanation:
 class Accounts(NamedTuple):
     with_time: Explanation
     counts_alone: Explanation
-
-    @property
-    def need_time(self) -> bool:
-        """Whether a leak fits clearly better than the counts alone. Each further term must pay for itself."""
-        more_terms = len(self.with_time.terms) + 1 - max(len(self.counts_alone.terms), 1)
-        return self.with_time.scatter <= LEAK_BEATS_COUNTS * _TERM_PRICE**more_terms * self.counts_alone.scatter
+    # Whether a leak accounts for the floor better than the counts do.
+    need_time: bool
 
 
 def values_at(count: Count, times: Floats) -> Floats | None:
@@ -91,20 +86,17 @@ def account_for(points: Points, counts: Sequence[Count]) -> Accounts | None:
     ceilings = np.repeat([min(1.1 * points.y.max(), MAX_BYTES_PER_OBJECT * v.max()) for _, v in moving], len(EXPONENTS))
     search = _Search(points, terms, ceilings)
     ramps = leak_shapes(points)
-    return Accounts(search.best_with(ramps), search.best_with([np.zeros_like(points.t)]))
+    with_time, counts_alone = search.best_with(ramps), search.best_with([np.zeros_like(points.t)])
+    return Accounts(with_time, counts_alone, _needs_time(with_time, counts_alone, ramps))
 
 
-def leak_shapes(points: Points) -> list[Floats]:
-    elapsed = (points.t - points.t[0]) / points.span
-    return list(np.maximum(elapsed - np.linspace(0, 0.7, _ONSETS)[:, None], 0))
-
-
-def least_scatter(y: Floats, shapes: Sequence[Floats]) -> float:
-    """The scatter around whichever of the rising shapes fits best."""
-    columns = np.array(shapes) - np.mean(shapes, axis=1, keepdims=True)
-    y = y - y.mean()
-    explained = np.maximum(columns @ y, 0) ** 2 / np.maximum((columns * columns).sum(axis=1), 1e-12)
-    return float(np.sqrt(max(y @ y - explained.max(), 0) / len(y)) + _RESOLUTION * np.ptp(y))
+def _needs_time(with_time: Explanation, counts_alone: Explanation, ramps: Sequence[Floats]) -> bool:
+    leak, counts = (fit.scatter / _TERM_PRICE ** len(fit.terms) for fit in (with_time, counts_alone))
+    if leak <= LEAK_BEATS_COUNTS * counts * _TERM_PRICE or not counts_alone.terms:
+        return True
+    # Where the counts bend, memory that follows them must bend too, and leave a leak that much more scatter.
+    bend, counts = least_scatter(counts_alone.bytes, ramps), counts * _TERM_PRICE
+    return not with_time.terms and bend >= 0.5 * counts_alone.scatter and leak**2 - counts**2 < bend**2 / 3
 
 
 class _Search:
@@ -115,7 +107,7 @@ class _Search:
         self._y = points.y - points.y.mean()
         self._columns = np.array([term.values - term.values.mean() for term in terms]).T
         self._penalty = np.array([1.0 if term.exponent == 1 else _CURVE_PENALTY for term in terms])
-        self._resolution = _RESOLUTION * float(np.ptp(points.y))
+        self._resolution = RESOLUTION * float(np.ptp(points.y))
 
     def best_with(self, columns: list[Floats]) -> Explanation:
         fits = [self._grow(column - column.mean()) for column in columns]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from memorywatch.diagnosis.advice import advise, limit_numbers
 from memorywatch.diagnosis.case import Case, Result
 from memorywatch.diagnosis.downloads import was_downloading
+from memorywatch.diagnosis.floors import recent
 from memorywatch.diagnosis.growth import growths
 from memorywatch.diagnosis.spikes import QUIET_SECONDS, spikes
 from memorywatch.model import signals
@@ -93,9 +94,10 @@ def _cause_of(case: Case, kill: Kill) -> str:
         return "Unknown"
     has_crept = not kill.limit or life.usage.high[-3:].max() >= CREPT_SHARE * kill.limit
     is_leaking = any(growth.life is life and not growth.trend.in_step_with for growth in case.study(growths))
-    if case.found_of(LINEAR_LEAK) and is_leaking and has_crept:
+    stayed_near_limit = kill.limit and recent(life.usage, 5 * MINUTE).low.min() >= CREPT_SHARE * kill.limit
+    if case.found_of(LINEAR_LEAK) and ((is_leaking and has_crept) or stayed_near_limit):
         return "Leak"
-    return "Relist" if was_downloading(life, kill.time) else "Unknown"
+    return "Relist" if was_downloading(case, life, kill.time) else "Unknown"
 
 
 def _finding(

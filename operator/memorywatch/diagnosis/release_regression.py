@@ -10,7 +10,7 @@ from memorywatch.diagnosis.case import Case, Result, standing
 from memorywatch.diagnosis.floors import floor_of, settled
 from memorywatch.diagnosis.scaling import scalings
 from memorywatch.diagnosis.scaling_findings import usage_per_floor_byte
-from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, level_between, objects_added
+from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, has_more_objects, level_between
 from memorywatch.model.findings import HIGH, INFO, LINEAR_LEAK, MEDIUM, RELEASE_REGRESSION, WARNING, Finding
 from memorywatch.model.history import Lifetime
 from memorywatch.model.series import quantile
@@ -58,7 +58,7 @@ def detect(case: Case) -> Result:
     if after.bytes < max(expected * (KEPT_RATIO if earlier else MIN_RATIO), expected + MIN_EXTRA_BYTES):
         return Result(ended={RELEASE_REGRESSION: {"afterBytes": round(after.bytes)}})
     rollout = new[0].first
-    if objects_added(case, min(rollout, max(each.last for each in old)) - MINUTE, rollout + 3 * MINUTE):
+    if has_more_objects(case, min(rollout, max(each.last for each in old)) - MINUTE, rollout + 3 * MINUTE):
         return Result()
     return Result([_finding(case, life, old, before._replace(bytes=expected), after, rollout, ages[life])])
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from memorywatch.diagnosis.case import Case
 from memorywatch.diagnosis.floors import Basis, Points, floor_of, heap_basis, resident_basis
-from memorywatch.diagnosis.objects import Explanation, Term, account_for, leak_shapes, least_scatter, moving_counts
+from memorywatch.diagnosis.objects import Explanation, Term, account_for, moving_counts
+from memorywatch.diagnosis.shapes import leak_shapes, least_scatter, look_alike_scatter, step_shapes
 from memorywatch.model.findings import HIGH, LOW, MEDIUM, OBJECT_SCALING, SUPERLINEAR_SCALING, Trace
 from memorywatch.model.history import Count, Lifetime
 from memorywatch.model.series import Floats
-from memorywatch.model.units import MIB
+from memorywatch.model.units import MIB, MINUTE
 
 # What a resource's objects must add, in bytes and as a share of the floor, to be worth a finding.
 MIN_EFFECT_BYTES = 8 * MIB
@@ -107,27 +108,32 @@ def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> I
     if not len(floor.t) or np.ptp(floor.y) < least or not (accounts := account_for(floor, counts)):
         return
     fit = accounts.with_time if accounts.need_time else accounts.counts_alone
-    if fit.scatter > MATCHES_LOOK_ALIKES * _look_alikes_scatter(floor):
+    if fit.scatter > MATCHES_LOOK_ALIKES * look_alike_scatter(floor):
         return
     for term, cost in zip(fit.terms, fit.costs.tolist(), strict=True):
         effect = cost * np.ptp(term.values)
         own = floor.y - fit.bytes - fit.leaked + cost * (term.values - term.values.mean())
         beats_time = fit.scatter <= BEATS_TIME * least_scatter(own + fit.leaked, leak_shapes(floor))
-        if effect >= max(least, MIN_CLEARNESS * fit.scatter) and beats_time and _is_uneven(floor.t, term):
+        if effect >= max(least, MIN_CLEARNESS * fit.scatter) and beats_time and _can_prove(floor, basis, term):
             yield _scaling(life, basis, Points(floor.t, own), term, fit, counts, term.count.resource in curved)
 
 
-def _look_alikes_scatter(floor: Points) -> float:
-    """How well a step, a cache that fills, or a warm-up fits."""
-    elapsed = (floor.t - floor.t[0]) / floor.span
-    steps = [(elapsed >= knot).astype(float) for knot in elapsed[1:]]
-    fills = [np.minimum(elapsed, knot) for knot in elapsed[1:]]
-    return least_scatter(floor.y, [*steps, *fills, *(-np.exp(-elapsed / tau) for tau in np.geomspace(0.02, 1, 16))])
-
-
-def _is_uneven(times: Floats, term: Term) -> bool:
-    objects = term.values ** (1 / term.exponent)
-    return least_scatter(objects, [times - times[0], times[0] - times]) >= MIN_UNEVENNESS * float(np.ptp(objects))
+def _can_prove(floor: Points, basis: Basis, term: Term) -> bool:
+    """Whether the count moved in a way that memory would hardly share by chance."""
+    objects, steps = term.values ** (1 / term.exponent), step_shapes(floor)
+    moved, elapsed = float(np.ptp(objects)), floor.t - floor.t[0]
+    is_clock = least_scatter(objects, [elapsed, -elapsed]) < MIN_UNEVENNESS * moved
+    # Objects expire on timers, and so do a program's own caches.
+    if is_clock or least_scatter(objects, -steps) < 0.1 * moved:
+        return False
+    if least_scatter(objects, steps) >= 0.1 * moved:
+        return True
+    # One rise together counts only if it was together in the samples too, not just in the floor's wide blocks.
+    count, memory = term.count.series.touching(floor.t[0], floor.t[-1]), basis.series
+    when = int((count.high >= (count.high[0] + count.high[-1]) / 2).argmax())
+    at, reach = float(count.end[when]), 3 * MINUTE + 2 * max(count.end[when] - count.start[when], memory.cadence)
+    before, after = memory.touching(at - 2 * reach, at - reach), memory.touching(at + reach, at + 2 * reach)
+    return bool(before and after and after.low.min() - before.low.min() >= 0.25 * np.ptp(floor.y))
 
 
 def _scaling(

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from memorywatch.diagnosis.case import Case
+from memorywatch.diagnosis.scaling import scalings
 from memorywatch.model.history import Lifetime
 from memorywatch.model.series import Series, median, quantile
 from memorywatch.model.units import MINUTE
@@ -45,11 +48,15 @@ def level_between(usage: Series, first: float, last: float) -> float | None:
     return median(part.low) if part else None
 
 
-def objects_added(case: Case, first: float, last: float) -> list[str]:
-    """The resources of which there were clearly more at the second time."""
-    grown = []
+def has_more_objects(case: Case, first: float, last: float) -> bool:
+    """Whether, between two times, a resource that memory may follow clearly grew."""
+    followed = {name for scaling in case.study(scalings) for name in (scaling.count.resource, *scaling.also)}
     for count in case.history.counts:
         between = count.series.touching(first, last).high
-        if len(between) and between[-1] - between[0] >= max(50, 0.15 * between[0]):
-            grown.append(count.resource)
-    return grown
+        added = between[-1] - between[0] if len(between) else 0
+        if added >= 50 and added >= 0.15 * between[0]:
+            # One that moved about as much at other times, and that memory did not follow, explains nothing.
+            others = (count.series.within(-np.inf, first).high, count.series.within(last).high)
+            if count.resource in followed or sum(np.ptp(part) for part in others if len(part)) < added / 2:
+                return True
+    return False

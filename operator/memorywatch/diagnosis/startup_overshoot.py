@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from memorywatch.diagnosis.advice import advise, limit_numbers
 from memorywatch.diagnosis.case import Case, Result
-from memorywatch.diagnosis.starts import SETTLED_BY_SECONDS, Start, level_between, objects_added, starts
+from memorywatch.diagnosis.starts import (
+    PEAK_SECONDS,
+    SETTLED_BY_SECONDS,
+    Start,
+    has_more_objects,
+    level_between,
+    starts,
+)
 from memorywatch.model.findings import HIGH, INFO, MEDIUM, STARTUP_OVERSHOOT, WARNING, Finding
 from memorywatch.model.units import HOUR, MIB, MINUTE, clock, moment, size
 
@@ -57,7 +64,7 @@ def _level_before(case: Case, start: Start) -> float | None:
     if not any(levels):
         return None
     # With more objects than before, a higher level is no surprise, and only the peak above it can be.
-    is_fuller = objects_added(case, seen - 5 * MINUTE, start.settled_time)
+    is_fuller = has_more_objects(case, seen - 3 * MINUTE, start.time + 2 * PEAK_SECONDS)
     return max(*levels, start.settled if is_fuller else 0)
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from memorywatch.diagnosis.floors import Points, floor_of
 from memorywatch.diagnosis.lines import Line, rms, robust_line, slopes_of_parts, suffix_fits
-from memorywatch.diagnosis.objects import LEAK_BEATS_COUNTS, account_for
+from memorywatch.diagnosis.objects import account_for
+from memorywatch.diagnosis.shapes import is_warm_up, look_alike_scatter
 from memorywatch.model.findings import Trace
 from memorywatch.model.history import Count
 from memorywatch.model.series import Floats, Series, median, quantile
@@ -75,7 +76,9 @@ def find_trend(series: Series, counts: Sequence[Count], *, min_seconds: float, m
     floor, span = whole, series.span
     while len(floor.t) >= MIN_POINTS and floor.span >= min_seconds:
         if trend := judge.trend_in(floor):
-            return trend
+            # A leak that began of late is too small a part of the whole floor to spoil the curve.
+            is_tail = trend.duration >= 0.25 * series.span and not trend.beside and is_warm_up(whole)
+            return None if is_tail else trend
         span /= 2
         floor = floor_of(series.within(series.end[-1] - span))
     return None
@@ -92,17 +95,27 @@ class _Judge:
         lowest = float(floor.y.min())
         if floor.y[-3:].max() - lowest < 0.7 * max(self.min_bytes, MIN_RISE_SHARE * lowest):
             return None
-        y, beside, in_step = floor.y, [], []
-        if accounts := account_for(floor, self.counts):
-            if not accounts.need_time:
-                in_step = accounts.counts_alone.resources
-            if not in_step or accounts.counts_alone.scatter < LEAK_BEATS_COUNTS * _scatter_about_line(floor):
-                y, beside = y - accounts.with_time.bytes, accounts.with_time.resources
-        for points in _readings(Points(floor.t, y)):
+        undecided = None
+        for reading in _readings(floor):
+            points, beside, in_step = self._without_objects(reading)
             for first in self._onsets(points):
                 if line := self._steady_line(points, first, floor):
-                    return _trend(points, first, line, floor, tuple(beside), tuple(in_step))
-        return None
+                    if not in_step:
+                        return _trend(points, first, line, floor, beside, ())
+                    undecided = undecided or _trend(points, first, line, floor, beside, in_step)
+                    break
+        return undecided
+
+    def _without_objects(self, floor: Points) -> tuple[Points, tuple[str, ...], tuple[str, ...]]:
+        """The floor less what counts add, those resources, and any that could explain the rest as well."""
+        accounts = account_for(floor, self.counts)
+        if not accounts:
+            return floor, (), ()
+        fit, in_step = accounts.with_time, () if accounts.need_time else tuple(accounts.counts_alone.resources)
+        # Taking the right count out of a warm-up can leave a straight line by chance.
+        if fit.terms and fit.scatter < 0.7 * look_alike_scatter(floor):
+            return Points(floor.t, floor.y - fit.bytes), tuple(fit.resources), in_step
+        return floor, (), in_step
 
     def _onsets(self, points: Points) -> list[int]:
         """Where a rise may have begun: at the earliest point from which it is about as straight as from any."""
@@ -124,7 +137,7 @@ class _Judge:
             return None
         if rise < MIN_STRAIGHTNESS * rms(line.residuals(rising)) or not _is_seen_throughout(rising):
             return None
-        if _falters(rising, line, self._slope_before(rising)):
+        if _is_few_steps(rising, rise) or _falters(rising, line, self._slope_before(rising)):
             return None
         return line if self._is_new_ground(rising, float(floor.y[-3:].max()), rise) else None
 
@@ -150,6 +163,11 @@ def _scatter_about_line(points: Points) -> float:
 def _is_seen_throughout(rising: Points) -> bool:
     """A long gap can hide a step."""
     return bool(np.diff(rising.t).max() <= 0.3 * rising.span)
+
+
+def _is_few_steps(rising: Points, rise: float) -> bool:
+    steps = np.sort(np.diff(rising.y))
+    return len(steps) >= 2 * MIN_POINTS and bool(steps[-3:].sum() > 0.7 * rise)
 
 
 def _falters(rising: Points, line: Line, slope_before: float) -> bool:

@@ -1,0 +1,1 @@
+"""Precision and recall on generated histories. docs/accuracy.md has the method and the figures."""
