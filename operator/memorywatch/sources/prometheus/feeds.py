@@ -1,11 +1,13 @@
 """What has been fetched so far, and from when to fetch next."""
 
+import math
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from memorywatch.model.buckets import Buckets, Span, Tier
 from memorywatch.model.builder import HistoryBuilder, Samples
+from memorywatch.model.signals import Scope
 from memorywatch.model.units import HOUR, MINUTE
 
 # Every fetch goes this far behind the newest sample that it has, for scrapes that were under way.
@@ -39,6 +41,7 @@ class Feed:
         """Each stream's latest time, under each route by which samples come and on which they may be held up."""
         # By job, since a single count reads -1 while its resource is quiet, and would look late.
         yield from ((key.job, kept.last_seen) for key, kept in self.builder.counts.items())
+        first = math.inf
         for replica, streams in self.builder.replicas.items():
             is_live = live is None or replica.name in live
             for stream, kept in streams.items():
@@ -47,6 +50,10 @@ class Feed:
                     yield stream.signal.scope, kept.last_seen
                     if is_live:
                         yield (replica.name, stream.signal.scope), kept.last_seen
+                    first = min(first, float(kept.end[0]))
+        if first < math.inf:
+            # A new workload's samples by one route may not have begun to come at all.
+            yield from ((scope, first) for scope in (Scope.CONTAINER, Scope.PROCESS))
 
     @contextmanager
     def advancing_to(self, now: float) -> Iterator[None]:

@@ -22,6 +22,8 @@ class PrometheusSettings:
     password: Secret | None = field(default=None, repr=False)
     headers: Mapping[str, Secret] = field(default_factory=dict, repr=False)
     ca_file: Path | None = None
+    # No flag turns this off. It follows a kubeconfig's insecure-skip-tls-verify, for the service proxy.
+    verifies_tls: bool = True
     cert_file: Path | None = None
     key_file: Path | None = None
     matchers: tuple[Matcher, ...] = ()

@@ -42,6 +42,10 @@ _TOO_LARGE = re.compile(
     "too many|(?<!deadline )exceeded|exceeds|too long|not enough memory|cannot select more than", re.IGNORECASE
 )
 _CONNECT_SECONDS = 10
+# VictoriaMetrics repeats the query, more than once, before it gives the cause.
+_LONGEST_COMPLAINT = 128 * 1024
+# A query serves many namespaces, so its selectors must not end up in the status of one of them.
+_SELECTOR = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*+\}")
 _ADVICE = {404: "Check the address and its path prefix", 429: "Raise its rate limit, or the watches' interval"}
 
 
@@ -67,6 +71,8 @@ class _Answer(NamedTuple):
 
 class _Complaint(msgspec.Struct):
     error: str = ""
+    # From the API server's service proxy, and from gateways.
+    message: str = ""
 
 
 class _Names(msgspec.Struct, rename="camel"):
@@ -80,12 +86,14 @@ class Transport(requests.Session):
         super().__init__()
         self._settings, self._on_request = settings, on_request
         self.headers["User-Agent"] = f"memorywatch/{__version__}"
-        self.verify = str(settings.ca_file) if settings.ca_file else True
+        self.verify = str(settings.ca_file) if settings.ca_file else settings.verifies_tls
         if settings.cert_file:
             self.cert = (str(settings.cert_file), str(settings.key_file or settings.cert_file))
 
     def request(self, method: str, url: str, *, params: dict[str, Any], **_: object) -> _Answer:  # type: ignore[override]
         began, body = time.monotonic(), bytearray()
+        # Prometheus takes this one character for broken UTF-8 unless it is escaped. It can only be inside a string.
+        params = {name: str(value).replace("\ufffd", "\\ufffd") for name, value in params.items()}
         try:
             status, is_page = self._exchange(url, {**params, **_WHOLE_AND_EXACT}, body, began + self._settings.timeout)
         except (OSError, urllib3.exceptions.HTTPError) as error:
@@ -93,7 +101,7 @@ class Transport(requests.Session):
         finally:
             self._on_request(Cost(len(body), time.monotonic() - began))
         if status != HTTPStatus.OK or is_page:
-            raise self._refusal(status, bytes(body[:4096]))
+            raise self._refusal(status, bytes(body[:_LONGEST_COMPLAINT]))
         try:
             return _Answer(self._decoded(url, body))
         except (MatrixError, msgspec.DecodeError) as error:
@@ -153,6 +161,8 @@ class Transport(requests.Session):
 
     def _unreachable(self, error: BaseException) -> SourceError:
         url, cause = self._settings.url, root_cause(error)
+        if url.startswith("https") and any(words in cause for words in ("EOF occurred", "Broken pipe", "reset by")):
+            cause = self._handshake_fault() or cause
         if "timed out" in cause:
             late = f"Prometheus at {url} did not answer within {self._settings.timeout:g} seconds"
             return SourceError(UNAVAILABLE, f"{late}. Check its load, and that no NetworkPolicy is in the way")
@@ -166,6 +176,15 @@ class Transport(requests.Session):
             UNAVAILABLE, f"Cannot reach Prometheus at {url}: {self._quoted(cause)}. Check the address and that it runs"
         )
 
+    def _handshake_fault(self) -> str:
+        """TLS 1.3 refuses a client certificate while we send the body. Only a request without one hears why."""
+        try:
+            url, timeout = self._settings.url, min(_CONNECT_SECONDS, self._settings.timeout)
+            super().request("HEAD", url, verify=self.verify, timeout=timeout, allow_redirects=False)
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            return root_cause(error)
+        return ""
+
     def _refusal(self, status: int, body: bytes) -> SourceError:
         url = self._settings.url
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
@@ -174,10 +193,11 @@ class Transport(requests.Session):
             gave = "a web page" if status == HTTPStatus.OK else f"a redirect ({status})"
             return SourceError(UNAUTHORIZED, f"{url} gave {gave}, probably for a login. Check address and credentials")
         try:
-            said = self._quoted(msgspec.json.decode(body, type=_Complaint).error)
+            complaint = msgspec.json.decode(body, type=_Complaint)
         except msgspec.DecodeError:
-            said = self._quoted(body.decode(errors="replace"))
-        if status in (400, 413, 422) and (status == 413 or _TOO_LARGE.search(said)):
+            complaint = _Complaint(body.decode(errors="replace"))
+        said = self._quoted(complaint.error or complaint.message) or "no reason given"
+        if status in (400, 413, 422) and (status == 413 or _TOO_LARGE.search(complaint.error)):
             return TooLargeError(f"Prometheus refused a query that cannot be made smaller: {said}")
         advice = _ADVICE.get(status, "See its logs")
         return SourceError(UNAVAILABLE, f"Prometheus at {url} answered {status}: {said}. {advice}")
@@ -188,7 +208,8 @@ class Transport(requests.Session):
         secrets = [settings.token, settings.password, *(v for v in settings.headers.values() if isinstance(v, Path))]
         for secret in filter(None, [settings.username and _basic(settings), *secrets]):
             text = text.replace(_revealed(secret, in_header=False) or "\0", "***")
-        return " ".join(text.split())[:300]
+        text = " ".join(_SELECTOR.sub("{...}", text).split())
+        return text if len(text) <= 400 else f"{text[:100]} ... {text[-300:]}"
 
 
 def _basic(settings: PrometheusSettings) -> str:
