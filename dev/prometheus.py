@@ -1,6 +1,8 @@
-"""A real Prometheus on loopback, filled by remote write."""
+"""A real Prometheus or VictoriaMetrics on loopback, filled by remote write."""
 
+import secrets
 import struct
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +11,7 @@ from pathlib import Path
 import cramjam
 import numpy as np
 
-from dev.processes import Process, free_port, http
+from dev.processes import Process, free_port, http, wait_for
 from dev.recordings import Recorded
 from dev.tools import tool
 from memorywatch.model.series import Floats
@@ -74,7 +76,10 @@ def _samples(times: Floats, values: Floats) -> np.ndarray:
 
 
 @contextmanager
-def running_prometheus(folder: Path, flags: Sequence[str] = (), config: str = "{}") -> Iterator[Store]:
+def running_prometheus(
+    folder: Path, flags: Sequence[str] = (), config: str = "{}", *, is_locked: bool = False
+) -> Iterator[Store]:
+    """`is_locked` says that the flags make it demand TLS, credentials or a path, so that only its log can be asked."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "prometheus.yml").write_text(config)
     address = f"127.0.0.1:{free_port()}"
@@ -91,5 +96,32 @@ def running_prometheus(folder: Path, flags: Sequence[str] = (), config: str = "{
         *flags,
     ]
     with Process(command, folder / "prometheus.log") as server:
-        server.wait_until_ok(f"http://{address}/-/ready")
+        if is_locked:
+            wait_for("Prometheus", lambda: "ready to receive web requests" in server.log.read_text())
+        else:
+            server.wait_until_ok(f"http://{address}/-/ready")
         yield Store(f"http://{address}", server)
+
+
+class _VictoriaMetrics(Store):
+    def load(self, series: Iterable[Recorded]) -> None:
+        """Returns once the samples can be queried, which its own write does not wait for."""
+        last = Recorded({"__name__": f"loaded_{secrets.token_hex(4)}"}, np.array([time.time() - 60]), np.ones(1))
+        super().load(series)
+        super().load([last])
+
+        def is_there() -> bool:
+            http.get(f"{self.url}/internal/force_flush", timeout=60)
+            return bool(http.get(f"{self.url}/api/v1/export", params={"match[]": last.name}, timeout=60).content)
+
+        wait_for("VictoriaMetrics to index the samples", is_there)
+
+
+@contextmanager
+def running_victoria_metrics(program: str, folder: Path, flags: Sequence[str] = ()) -> Iterator[Store]:
+    folder.mkdir(parents=True, exist_ok=True)
+    address = f"127.0.0.1:{free_port()}"
+    command = [program, f"-storageDataPath={folder / 'data'}", f"-httpListenAddr={address}", *flags]
+    with Process(command, folder / "victoria-metrics.log") as server:
+        server.wait_until_ok(f"http://{address}/health")
+        yield _VictoriaMetrics(f"http://{address}", server)
