@@ -4,6 +4,11 @@
 {{- if gt (len (compact (list $p.bearerToken.secretName $p.bearerToken.serviceAccount $p.basicAuth.secretName))) 1 -}}
 {{- fail "set only one of prometheus.bearerToken.secretName, prometheus.bearerToken.serviceAccount and prometheus.basicAuth.secretName" -}}
 {{- end -}}
+{{- range $header, $_ := $p.headers -}}
+{{- if regexMatch "(?i)authorization|cookie|token|secret|password|api-?key" $header -}}
+{{- fail (printf "the header %s is a credential: move it from prometheus.headers to prometheus.secretHeaders" $header) -}}
+{{- end -}}
+{{- end -}}
 {{- $files := list
   (list "token-file=" "token" "secret" $p.bearerToken.secretName $p.bearerToken.key)
   (list "username-file=" "username" "secret" $p.basicAuth.secretName $p.basicAuth.usernameKey)

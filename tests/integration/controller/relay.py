@@ -1,6 +1,7 @@
 """A relay in front of a real server, at which a test can hold up a request or act at a chosen point."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import urllib3
 class Passing(NamedTuple):
     method: str
     path: str
+    headers: Mapping[str, str]
     body: bytes
     # Whether the server has acted on it. The client has no answer yet either way.
     is_done: bool
@@ -21,15 +23,18 @@ class _Handler(BaseHTTPRequestHandler):
     def relay(self):
         server = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if refusal := server.hook(Passing(self.command, self.path, body, is_done=False)):
+        if refusal := server.hook(Passing(self.command, self.path, self.headers, body, is_done=False)):
             self.send_error(refusal)
             return
         headers = {name: value for name, value in self.headers.items() if name != "Host"} | server.headers
-        url, options = server.upstream + self.path, {"stream": True, "verify": server.verify, "timeout": 120}
+        url = server.upstream + (
+            self.path.removeprefix(server.prefix) if self.path.startswith(server.prefix) else "/no"
+        )
+        options = {"stream": True, "verify": server.verify, "timeout": 120}
         with requests.Session() as session:
             session.trust_env = False
             with session.request(self.command, url, data=body, headers=headers, **options) as answer:
-                server.hook(Passing(self.command, self.path, body, is_done=True))
+                server.hook(Passing(self.command, self.path, self.headers, body, is_done=True))
                 self.send_response(answer.status_code)
                 self.send_header("Content-Type", answer.headers.get("Content-Type", ""))
                 self.end_headers()
@@ -47,12 +52,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def relay_to(upstream, *, verify=True, headers=None):
+def relay_to(upstream, *, verify=True, headers=None, tls=None, prefix=""):
     """Set `hook` to see each request before and after it is passed on. It may return a status to refuse it with."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.upstream, server.verify, server.headers = upstream, verify, headers or {}
-        server.hook = lambda _: None
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.prefix, server.hook = prefix, lambda _: None
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server
