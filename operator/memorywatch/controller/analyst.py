@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
@@ -57,13 +58,31 @@ class Analyst:
     clock: Callable[[], float] = time.time
 
     def analyze(self, refs: Sequence[Ref]) -> dict[Ref, Next]:
+        try:
+            return self._analyze(refs)
+        except Exception as fault:
+            # The watches of a batch are tried again one by one, which shows whose fault it was.
+            if len(refs) == 1:
+                self._own_up(refs[0], fault)
+            raise
+
+    def _own_up(self, ref: Ref, fault: Exception) -> None:
+        """Without this a fault of ours would leave Ready=True, and perhaps Healthy, standing for ever."""
+        self.metrics.mark_not_ready(ref)
+        self.source.forget(ref.uid)
+        problem = Doubt("InternalError", f"The analysis failed ({type(fault).__name__}). Please report it with the log")
+        with suppress(ApiError):
+            if job := self._read(ref):
+                self._report(job, Analysis(None, problem), self.clock())
+
+    def _analyze(self, refs: Sequence[Ref]) -> dict[Ref, Next]:
         now = self.clock()
         outcome: dict[Ref, Next] = {}
         jobs = []
         for ref in refs:
             try:
-                if job := self._prepare(ref, now):
-                    jobs.append(job)
+                if job := self._read(ref):
+                    jobs.append(self._prepare(job, now))
             except ApiError as error:
                 outcome[ref] = self._failed(ref, error)
         fetched = self.source.refresh(
@@ -88,7 +107,7 @@ class Analyst:
         self.kills.subscribe(ref.uid, frozenset())
         self.metrics.forget(ref)
 
-    def _prepare(self, ref: Ref, now: float) -> _Job | None:
+    def _read(self, ref: Ref) -> _Job | None:
         """None if the watch is gone. One that is deleted while our own watch is broken sends no event."""
         try:
             body = self.api.get(path_of(API_VERSION, PLURAL, ref.namespace, ref.name), dict[str, Any])
@@ -103,8 +122,11 @@ class Analyst:
             watch = Watch.of(body)
         except ValueError as error:
             watch, problem = Watch.of({**body, "spec": {}}), Doubt("InvalidSpec", f"The spec is not valid: {error}")
-        job = _Job(ref, watch, body["metadata"]["resourceVersion"], read_status(body))
-        job.problem = problem or self._refusal(watch)
+        version = body["metadata"]["resourceVersion"]
+        return _Job(ref, watch, version, read_status(body), problem=problem or self._refusal(watch))
+
+    def _prepare(self, job: _Job, now: float) -> _Job:
+        ref, watch = job.ref, job.watch
         try:
             if not job.problem:
                 job.found = discover(self.api, ref.namespace, watch.spec, now)

@@ -6,7 +6,15 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 
-Handler = Callable[[web.Request], Awaitable[web.Response]]
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+@web.middleware
+async def _closing(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """On SIGTERM kopf would wait five seconds for a scraper's idle connection."""
+    response = await handler(request)
+    response.force_close()
+    return response
 
 
 @asynccontextmanager
@@ -26,7 +34,7 @@ async def serving(
     async def metrics(_: web.Request) -> web.Response:
         return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
-    app = web.Application()
+    app = web.Application(middlewares=[_closing])
     app.router.add_get("/healthz", probe(is_alive, "the work has stalled"))
     app.router.add_get("/readyz", probe(is_ready, "not watching MemoryWatches"))
     app.router.add_get("/metrics", metrics)

@@ -83,8 +83,14 @@ def test_overlapping_watches_fire_one_alert_and_fill_the_dashboard(
         (alert,) = wait_for("the alert", lambda: alerts("MemoryWatchFinding", type="LinearLeak"))
         assert alert["state"] == "firing"
         assert alert["labels"] == {
-            **{"alertname": "MemoryWatchFinding", "team": "a", "type": "LinearLeak", "cause": "Heap"},
-            **{"namespace": tenant.namespace, "workload": LEAKING, "container": "manager", "severity": "critical"},
+            "alertname": "MemoryWatchFinding",
+            "team": "a",
+            "type": "LinearLeak",
+            "cause": "Heap",
+            "namespace": tenant.namespace,
+            "workload": LEAKING,
+            "container": "manager",
+            "severity": "critical",
         }
         assert len(query('memorywatch_finding{type="LinearLeak"}')) == 2
         (pending,) = wait_for("the other alert", lambda: alerts("MemoryWatchNotReady"))

@@ -114,10 +114,15 @@ def test_a_watch_whose_query_hangs_delays_no_other(tenant, store, start_operator
         assert tenant.status("hung")["verdict"] == "Healthy"
 
 
-def test_a_kill_starts_an_analysis_whatever_the_interval(tenant, store, start_operator):
+def test_a_kill_is_reported_whatever_the_interval_and_without_prometheus(tenant, store, start_operator):
     start_operator(store.url)
     tenant.watch("daily", targetRef=deployment(HEALTHY))
-    first = tenant.status("daily")
+    assert tenant.status("daily")["verdict"] == "Healthy"
+    store.server.kill()
     tenant.kill(HEALTHY)
-    later = tenant.status("daily", lambda status: status["lastAnalysisTime"] > first["lastAnalysisTime"], seconds=30)
-    assert later["observedGeneration"] == first["observedGeneration"]
+    during = tenant.status("daily", lambda status: found(status, "OOMKilled"), seconds=30)
+    assert (during["verdict"], during["severity"], reason(during)) == ("OOMKilled", "Critical", "PrometheusUnavailable")
+    store.server.start()
+    after = tenant.status("daily", lambda status: reason(status) == "Analyzed")
+    assert found(after, "OOMKilled")[0]["figures"] == {"count": 1}
+    assert tenant.announced("OOMKilled") == {("daily", "Opened"): 1, (HEALTHY, "Opened"): 1}

@@ -10,6 +10,14 @@ from dataclasses import replace
 import pytest
 
 from dev.processes import http, wait_for
+from memorywatch.controller.analyst import Analyst
+from memorywatch.controller.metrics import Metrics
+from memorywatch.controller.scheduler import Ref
+from memorywatch.sources.kubernetes.api import KubernetesApi
+from memorywatch.sources.kubernetes.kills import KillWatcher
+from memorywatch.sources.prometheus.client import PrometheusClient
+from memorywatch.sources.prometheus.settings import PrometheusSettings
+from memorywatch.sources.prometheus.source import PrometheusSource
 from tests.integration.controller.relay import relay_to
 from tests.integration.controller.scenes import HEALTHY, LEAKING, RELISTING, deployment, found, reason, samples
 
@@ -141,6 +149,29 @@ def test_a_resource_that_is_not_served_yet_is_not_a_deleted_watch(tenant, store,
     tenant.watch("leak", targetRef=deployment(LEAKING))
     assert found(tenant.status("leak"))
     assert not refusals
+
+
+def test_a_fault_of_ours_does_not_leave_a_healthy_verdict_standing(tenant, store):
+    api = KubernetesApi(kubeconfig=str(tenant.cluster.kubeconfig))
+    watch = tenant.watch("fine", targetRef=deployment(HEALTHY))
+    ref, faults = Ref(tenant.namespace, "fine", watch["metadata"]["uid"]), []
+
+    def on_query(_):
+        if faults:
+            raise faults.pop()
+
+    source = PrometheusSource(PrometheusClient(PrometheusSettings(store.url), on_query))
+    analyst = Analyst(api, source, KillWatcher(api, lambda _: None), Metrics(), ())
+    analyst.analyze([ref])
+    assert tenant.status("fine")["verdict"] == "Healthy"
+    faults.append(ZeroDivisionError())
+    with pytest.raises(ZeroDivisionError):
+        analyst.analyze([ref])
+    status = tenant.status("fine")
+    assert (status["verdict"], reason(status)) == ("Unknown", "InternalError")
+    analyst.analyze([ref])
+    assert tenant.status("fine")["verdict"] == "Healthy"
+    analyst.forget(ref)
 
 
 def test_sigterm_ends_it_while_a_query_hangs_and_a_scraper_is_connected(tenant, store, start_operator):

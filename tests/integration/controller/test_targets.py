@@ -175,6 +175,7 @@ TENANTS = {"name": "tenants", "metric": "myapp_tenants"}
 )
 def test_objects_replace_the_counts_that_memory_may_scale_with(world, judge, objects, resource):
     status = judge(world.scaling, objects=objects)
+    assert [finding["resource"] for finding in found(status, "ObjectScaling")] == ([resource] if resource else [])
     assert ("apiserver_storage_objects" in status["targets"][0].get("missingSignals", ())) is (resource is None)
 
 

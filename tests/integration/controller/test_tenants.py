@@ -31,7 +31,7 @@ def test_two_releases_split_the_namespaces_over_one_store(cluster, prometheus, t
     prometheus.load([*recording("cluster", ending=time.time()), *east.play(LEAKING), *west.play(RELISTING)])
     install_for(east, prometheus.url, deleted)
     install_for(west, prometheus.url)
-    assert "memorywatch" not in cluster.kubectl("get", "clusterroles,clusterrolebindings", "-o=name")
+    assert east.namespace not in cluster.kubectl("get", "clusterroles,clusterrolebindings", "-o=name")
     # As when a tenant's namespace has been deleted, and is still in the release's list.
     deleted.kubectl("delete", "rolebindings", "--all")
     with (

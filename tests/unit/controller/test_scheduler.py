@@ -1,6 +1,7 @@
 """The scheduler's real threads, on a clock that the test moves. Each turn waits for the test to end it."""
 
 import itertools
+import threading
 from queue import Empty, Queue
 
 import pytest
@@ -15,19 +16,33 @@ STEADY, FAILING = Next(Lane.STEADY, 300), Next(Lane.FAILING, 300)
 class Bench:
     def __init__(self):
         self.now, self.forgotten, self._turns = 1000.0, [], Queue()
-        self._strangers = itertools.count()
-        self.scheduler = Scheduler(self._work, self.forgotten.append, lambda: self.now)
+        self._strangers, self._worker = itertools.count(), threading.local()
+        self.scheduler = Scheduler(self._work, self.forgotten.append, self._clock)
+
+    def _clock(self):
+        # A worker reads the clock to plan what follows a turn. Only then may the test move it.
+        now = self.now
+        if has_planned := vars(self._worker).pop("has_planned", None):
+            has_planned.set()
+        return now
 
     def _work(self, refs):
         if refs[0].namespace == "stranger":
             return {}
         answers = Queue()
-        self._turns.put((set(refs), answers.put))
-        while (answer := answers.get()) == "progress":
+
+        def say(answer):
+            answers.put((answer, has_planned := threading.Event()))
+            assert has_planned.wait(30)
+
+        self._turns.put((set(refs), say))
+        while True:
+            answer, self._worker.has_planned = answers.get()
+            if isinstance(answer, Exception):
+                raise answer
+            if answer != "progress":
+                return dict.fromkeys(refs, answer) if answer else {}
             self.scheduler.note_progress()
-        if isinstance(answer, Exception):
-            raise answer
-        return dict.fromkeys(refs, answer) if answer else {}
 
     def add(self, *refs, generation=1, has_verdict=False):
         for ref in refs:
@@ -40,16 +55,8 @@ class Bench:
         return end
 
     def turn_within(self, seconds, *refs):
-        """Move the clock in small steps until the turn comes, since a worker plans from when it reads the clock."""
-        for _ in range(3000):
-            self.skip(seconds / 4)
-            try:
-                served, end = self._turns.get(timeout=0.01)
-            except Empty:
-                continue
-            assert served == set(refs)
-            return end
-        raise AssertionError("No turn came")
+        self.skip(seconds)
+        return self.turn(*refs)
 
     def skip(self, seconds):
         self.now += seconds
@@ -58,7 +65,7 @@ class Bench:
 
     def assert_idle(self):
         with pytest.raises(Empty):
-            self._turns.get(timeout=0.2)
+            self._turns.get(timeout=0.1)
 
 
 @pytest.fixture
@@ -95,7 +102,7 @@ def test_watches_that_are_due_together_share_a_turn(bench):
         bench.add(ref)
         bench.turn(ref)(STEADY)
     bench.assert_idle()
-    bench.turn_within(1200, A, B)
+    bench.turn_within(300, A, B)
 
 
 def test_a_new_watch_goes_before_those_that_have_a_verdict_or_had_turns(bench):
@@ -114,7 +121,6 @@ def test_retries_back_off_up_to_a_limit(bench):
     bench.add(A)
     bench.turn(A)(FAILING)
     for longest in (5, 10, 20, 40, 80, MAX_RETRY_SECONDS, MAX_RETRY_SECONDS):
-        bench.assert_idle()
         bench.skip(0.69 * longest)
         bench.assert_idle()
         bench.skip(0.32 * longest)

@@ -107,7 +107,10 @@ class KubernetesApi:
         return Access(known.host, known.ssl_ca_cert, known.verify_ssl, token, known.cert_file, known.key_file)
 
     def get(self, path: str, shape: type[T], query: Mapping[str, object] | None = None) -> T:
-        return msgspec.json.decode(self.call("GET", path, query=query), type=shape)
+        try:
+            return msgspec.json.decode(self.call("GET", path, query=query), type=shape)
+        except msgspec.DecodeError as error:
+            raise ApiError(0, f"The answer from {self.configuration.host} cannot be understood: {error}") from None
 
     def items(self, path: str, shape: type[T], query: Mapping[str, object] | None = None) -> Iterator[T]:
         token = ""
