@@ -107,8 +107,8 @@ def leak_across_restarts(story: Story, *, killed: bool = False) -> None:
 
 
 def leak_over_objects(story: Story) -> None:
-    scales(story)
-    rate = story.between(1, 4) * 2 * max(growth.WITH_HEAP.bytes, trend.MIN_RISE_SHARE * 2 * story.base) / story.length
+    least = max(growth.WITH_HEAP.bytes, trend.MIN_RISE_SHARE * story.base, trend.MIN_SHARE_OF_OBJECTS * scales(story))
+    rate = story.between(2, 8) * least / story.length
     story.heap.append(lambda t, _: rate * t)
     story.expected = {f.LINEAR_LEAK: "Heap"}
     story.allowed.add(f.OBJECT_SCALING)
@@ -190,7 +190,8 @@ def fills_gomemlimit(story: Story) -> None:
 # Objects
 
 
-def scales(story: Story, exponent: float = 1) -> None:
+def scales(story: Story, exponent: float = 1) -> float:
+    """Returns what the objects add."""
     resource, most = story.pick(*story.counts), story.between(300, 30_000)
     least = most * story.rng.uniform(0, 0.4)
     count = story.counts[resource] = story.in_phases(least, most)
@@ -200,6 +201,7 @@ def scales(story: Story, exponent: float = 1) -> None:
         lambda t, _: effect * (count(t) ** exponent - least**exponent) / (most**exponent - least**exponent)
     )
     story.expected[f.OBJECT_SCALING if exponent == 1 else f.SUPERLINEAR_SCALING] = resource
+    return effect
 
 
 def scales_in_step(story: Story) -> None:
@@ -286,7 +288,7 @@ def regression(story: Story) -> None:
     story.expected[f.RELEASE_REGRESSION] = ""
 
 
-def with_rollout(other: Callable[[Story], None], *, regresses: bool = False) -> Callable[[Story], None]:
+def with_rollout(other: Callable[[Story], object], *, regresses: bool = False) -> Callable[[Story], None]:
     def tell(story: Story) -> None:
         other(story)
         run = neutral_rollout(story)

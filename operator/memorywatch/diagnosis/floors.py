@@ -16,8 +16,6 @@ BLOCKS = 48
 # A controller fills its caches, and Go returns the list's garbage, within about this long.
 STARTUP_SECONDS = 3 * MINUTE
 STARTUP_SAMPLES = 4
-# The heap goal stands in for the live heap only while half of it is this close to the lowest allocated heap.
-_GOAL_AGREES = (0.93, 1.2)
 _MIN_COLLECTIONS = 5
 _OLD_COLLECTION_LEAVES = 0.85
 
@@ -135,14 +133,23 @@ def _after_old_collections(troughs: Series) -> Series:
 
 
 def _goal_is_twice_live(life: Lifetime) -> bool:
-    """It is unless GOGC or GOMEMLIMIT is set. It is then exact, where a scrape rarely hits the true minimum."""
+    """It is unless GOGC or GOMEMLIMIT is set, and the allocated heap then moves between half the goal and all of it."""
     goal, allocated = settled(life, life[signals.HEAP_GOAL]), settled(life, life[signals.HEAP_ALLOC])
     if min(len(goal), len(allocated)) < 8:
         return False
+    if life.gomemlimit and goal.high[-1] > 0.7 * life.gomemlimit:
+        return False
     ratio = allocated.low / np.interp(allocated.time, goal.time, goal.low / 2)
-    third = len(ratio) // 3
-    lowest = [quantile(part, 0.03) for part in (ratio[: 2 * third], ratio[2 * third :])]
-    return all(_GOAL_AGREES[0] <= least <= _GOAL_AGREES[1] for least in lowest)
+    earlier, later = np.split(ratio, [2 * len(ratio) // 3])
+    # Scrapes in time with the collections can miss the troughs for hours, but then they miss the peaks too.
+    is_squeezed = len(later) >= 20 and quantile(later, 0.03) > 1.25 and quantile(later, 0.9) > 1.8
+    return min(quantile(earlier, 0.03), quantile(later, 0.03)) >= 0.93 and not is_squeezed
+
+
+def evenly(series: Series) -> Points:
+    """The lows at equal steps of time, so that the newest samples, which are the most, do not outvote the rest."""
+    times = np.linspace(series.time[0], series.time[-1], 200)
+    return Points(times, np.interp(times, series.time, series.low))
 
 
 def level_at_end(series: Series) -> float:

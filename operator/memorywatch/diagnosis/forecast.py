@@ -14,7 +14,7 @@ from memorywatch.model.series import Series, quantile
 from memorywatch.model.units import DAY, duration_range, moment, size
 
 # Even a very straight floor changes pace a little when load does.
-MIN_RATE_ERROR = 0.15
+MIN_RATE_ERROR = 0.18
 MAX_RATE_ERROR = 0.5
 # With GOGC=100, each live byte can cost two bytes of RSS, and a little for the runtime's records.
 MAX_BYTES_PER_LIVE_BYTE = 2.2

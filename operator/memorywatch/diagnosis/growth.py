@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from memorywatch.diagnosis.case import Case
 from memorywatch.diagnosis.floors import Basis, Points, floor_of, heap_basis, level_at_end, resident_basis
 from memorywatch.diagnosis.lines import robust_line, slopes_of_parts
 from memorywatch.diagnosis.objects import account_for
-from memorywatch.diagnosis.trend import MIN_RISE_SHARE, Trend, find_trend
+from memorywatch.diagnosis.trend import MIN_POINTS, MIN_RISE_SHARE, Trend, find_trend
 from memorywatch.model import signals
 from memorywatch.model.history import Count, History, Lifetime
 from memorywatch.model.series import Series
@@ -32,6 +33,7 @@ WITH_JVM_HEAP = Proof(HOUR, 16 * MIB)
 WITHOUT_HEAP = Proof(16 * HOUR, 16 * MIB)
 # The shortest rise that is looked at. It counts only if it ends in a kill or repeats after a restart.
 GLIMPSE_SECONDS = 10 * MINUTE
+GLIMPSE_POINTS = 8
 
 # Fewer leaked goroutines than this, or more bytes for each, and they are not what holds the memory.
 MIN_LEAKED_GOROUTINES = 30
@@ -50,7 +52,7 @@ class Growth:
 
     @property
     def is_long_enough(self) -> bool:
-        return self.trend.duration >= self.proof.seconds
+        return self.trend.duration >= self.proof.seconds and self.trend.points >= MIN_POINTS
 
 
 def growths(case: Case) -> list[Growth]:
@@ -97,10 +99,8 @@ def _growth_in(life: Lifetime, counts: Sequence[Count]) -> Growth | None:
 
 
 def _trend_of(basis: Basis, counts: Sequence[Count], proof: Proof) -> Trend | None:
-    for seconds in (proof.seconds, GLIMPSE_SECONDS):
-        if trend := find_trend(basis.series, counts, min_seconds=seconds, min_bytes=proof.bytes):
-            return trend
-    return None
+    find = partial(find_trend, basis.series, counts, min_bytes=proof.bytes)
+    return find(min_seconds=proof.seconds) or find(min_seconds=GLIMPSE_SECONDS, min_points=GLIMPSE_POINTS)
 
 
 def _goroutines_hold(life: Lifetime, trend: Trend) -> bool:

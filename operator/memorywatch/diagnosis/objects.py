@@ -37,7 +37,9 @@ _MAX_TERMS = 3
 class Term:
     count: Count
     exponent: float
+    # The count as a share of `most`, raised to the exponent.
     values: Floats
+    most: float
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class Explanation:
     bytes: Floats
     leaked: Floats
     scatter: float
+
+    def bytes_at(self, times: Floats) -> Floats:
+        counts = [np.interp(times, term.count.series.time, term.count.series.high) for term in self.terms]
+        parts = [(objects / term.most) ** term.exponent for objects, term in zip(counts, self.terms, strict=True)]
+        added: Floats = self.costs @ np.array(parts)
+        return added - float(added[0])
 
     @property
     def resources(self) -> list[str]:
@@ -81,7 +89,11 @@ def account_for(points: Points, counts: Sequence[Count]) -> Accounts | None:
     moving = moving_counts(counts, points.t)
     if not moving:
         return None
-    terms = [Term(count, power, (values / values.max()) ** power) for count, values in moving for power in EXPONENTS]
+    terms = [
+        Term(count, power, (values / values.max()) ** power, values.max())
+        for count, values in moving
+        for power in EXPONENTS
+    ]
     # A term's coefficient is what all its objects cost at their most, which cannot exceed all memory.
     ceilings = np.repeat([min(1.1 * points.y.max(), MAX_BYTES_PER_OBJECT * v.max()) for _, v in moving], len(EXPONENTS))
     search = _Search(points, terms, ceilings)

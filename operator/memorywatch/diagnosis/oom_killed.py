@@ -84,7 +84,10 @@ def _victim(case: Case, kill: Kill) -> Lifetime | None:
 def _cause_of(case: Case, kill: Kill) -> str:
     life = _victim(case, kill)
     near = max(NEAR_SECONDS, 2 * life.usage.cadence) if life else NEAR_SECONDS
-    if kill.age is not None and kill.age <= STARTUP_SECONDS:
+    # In a crash loop, a lost scrape makes one run look twice as long as its neighbours.
+    loop = [k for k in case.history.kills if k.pod == kill.pod and 0 <= kill.time - k.time <= 2 * STARTUP_SECONDS]
+    is_unseen = not life or life.last - life.first < NEAR_SECONDS
+    if any(k.age is not None and k.age <= STARTUP_SECONDS for k in (loop if is_unseen else [kill])):
         return "Startup"
     # A relist reaches all replicas at once, so one that survived it is a witness.
     relists = [spike.jump for spike in case.study(spikes) if spike.type == RELIST_SPIKE]

@@ -7,7 +7,7 @@ import numpy as np
 
 from memorywatch.diagnosis.advice import advise, limit_numbers
 from memorywatch.diagnosis.case import Case, Result, standing
-from memorywatch.diagnosis.floors import floor_of, settled
+from memorywatch.diagnosis.floors import evenly, floor_of, settled
 from memorywatch.diagnosis.scaling import scalings
 from memorywatch.diagnosis.scaling_findings import usage_per_floor_byte
 from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, has_more_objects, level_between
@@ -75,8 +75,10 @@ def _level_at_age(life: Lifetime, age: float) -> _Level:
 
 def _old_level(case: Case, life: Lifetime, age: float) -> _Level:
     """The old release's level at like age, where age is all that moved it; else about the highest that it held."""
-    floor = floor_of(settled(life, life.usage) or life.usage)
-    highest = _Level(quantile(floor.y, 0.9), float(floor.t[np.argsort(floor.y)[round(0.9 * (len(floor.y) - 1))]]))
+    usage = settled(life, life.usage) or life.usage
+    floor, lows = floor_of(usage), evenly(usage)
+    high = min(quantile(lows.y, 0.9), 1.15 * float(floor.y.max()))
+    highest = _Level(high, float(lows.t[np.abs(lows.y - high).argmin()]))
     is_from_start = life.started is not None and life.first - life.started < PEAK_SECONDS
     if not is_from_start or life.last - life.first < age:
         return highest

@@ -18,7 +18,7 @@ from memorywatch.model.units import MIB, MINUTE
 MIN_EFFECT_BYTES = 8 * MIB
 MIN_EFFECT_SHARE = 0.1
 # The effect against the scatter that is left.
-MIN_CLEARNESS = 4.5
+MIN_CLEARNESS = 7
 CLEAR = 15
 MIN_POINTS = 16
 # The counts must cut the scatter of the best leak to this share, and come this close to the best step or warm-up.

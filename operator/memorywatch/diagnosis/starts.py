@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from memorywatch.diagnosis.case import Case
+from memorywatch.diagnosis.floors import evenly
 from memorywatch.diagnosis.scaling import scalings
 from memorywatch.model.history import Lifetime
 from memorywatch.model.series import Series, median, quantile
@@ -45,7 +46,7 @@ def _start_of(life: Lifetime) -> Start | None:
 
 def level_between(usage: Series, first: float, last: float) -> float | None:
     part = usage.touching(first, last)
-    return median(part.low) if part else None
+    return median(evenly(part).y) if part else None
 
 
 def has_more_objects(case: Case, first: float, last: float) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from memorywatch.diagnosis.floors import Points, floor_of
 from memorywatch.diagnosis.lines import Line, rms, robust_line, slopes_of_parts, suffix_fits
-from memorywatch.diagnosis.objects import account_for
+from memorywatch.diagnosis.objects import Explanation, account_for
 from memorywatch.diagnosis.shapes import is_warm_up, look_alike_scatter
 from memorywatch.model.findings import Trace
 from memorywatch.model.history import Count
@@ -24,6 +24,8 @@ MIN_RISE_SHARE = 0.09
 MIN_BRIEF_RISE_SHARE = 0.3
 BRIEF_SHARE_OF_LIFE = 1 / 8
 BRIEF_SECONDS = 6 * HOUR
+# Counts lag and maps grow in jumps, so a smaller remainder beside what objects add may be an error of the fit.
+MIN_SHARE_OF_OBJECTS = 0.25
 # The rise against the scatter around its line. A random walk seldom gets past 8.
 MIN_STRAIGHTNESS = 10.0
 MIN_POINTS = 12
@@ -37,6 +39,9 @@ MIN_KEPT_PACE = 0.75
 MIN_CYCLE_SECONDS = 40 * HOUR
 
 
+Names = tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Trend:
     onset: float
@@ -46,6 +51,7 @@ class Trend:
     # How far the rate in parts of the stretch strays from it, as a share.
     unevenness: float
     straightness: float
+    points: int
     floor: Points
     first_level: float
     last_level: float
@@ -63,18 +69,20 @@ class Trend:
         return Trace(label, *self.floor), Trace("fit", np.array([self.onset, self.end]), fit)
 
 
-def find_trend(series: Series, counts: Sequence[Count], *, min_seconds: float, min_bytes: float) -> Trend | None:
+def find_trend(
+    series: Series, counts: Sequence[Count], *, min_seconds: float, min_bytes: float, min_points: int = MIN_POINTS
+) -> Trend | None:
     """The longest steady rise that lasts to the end of the series."""
-    if len(series) < MIN_POINTS or series.span < min_seconds:
+    if len(series) < min_points or series.span < min_seconds:
         return None
     whole = floor_of(series)
     # The fast way out for nearly every container: the end is no higher than the lowest that it has been.
     lowest = float(whole.y.min())
     if max(whole.y[-1], median(series.low[-5:])) - lowest < 0.7 * max(min_bytes, MIN_RISE_SHARE * lowest):
         return None
-    judge = _Judge(series, counts, min_seconds, min_bytes)
+    judge = _Judge(series, counts, min_seconds, min_bytes, min_points)
     floor, span = whole, series.span
-    while len(floor.t) >= MIN_POINTS and floor.span >= min_seconds:
+    while len(floor.t) >= min_points and floor.span >= min_seconds:
         if trend := judge.trend_in(floor):
             # A leak that began of late is too small a part of the whole floor to spoil the curve.
             is_tail = trend.duration >= 0.25 * series.span and not trend.beside and is_warm_up(whole)
@@ -84,56 +92,65 @@ def find_trend(series: Series, counts: Sequence[Count], *, min_seconds: float, m
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Judge:
     series: Series
     counts: Sequence[Count]
     min_seconds: float
     min_bytes: float
+    min_points: int
+    # What objects cost, once a longer stretch has shown it. A short one holds too little of their movement.
+    known: Explanation | None = None
 
     def trend_in(self, floor: Points) -> Trend | None:
         lowest = float(floor.y.min())
         if floor.y[-3:].max() - lowest < 0.7 * max(self.min_bytes, MIN_RISE_SHARE * lowest):
             return None
-        undecided = None
+        undecided, known = None, self.known
         for reading in _readings(floor):
-            points, beside, in_step = self._without_objects(reading)
+            points, beside, in_step = self._without_objects(reading, known)
             for first in self._onsets(points):
-                if line := self._steady_line(points, first, floor):
+                if line := self._steady_line(points, first, floor, float(np.ptp((reading.y - points.y)[first:]))):
                     if not in_step:
                         return _trend(points, first, line, floor, beside, ())
                     undecided = undecided or _trend(points, first, line, floor, beside, in_step)
                     break
         return undecided
 
-    def _without_objects(self, floor: Points) -> tuple[Points, tuple[str, ...], tuple[str, ...]]:
+    def _without_objects(self, floor: Points, known: Explanation | None) -> tuple[Points, Names, Names]:
         """The floor less what counts add, those resources, and any that could explain the rest as well."""
+        beside: Names = ()
+        if known:
+            floor, beside = Points(floor.t, floor.y - known.bytes_at(floor.t)), tuple(known.resources)
         accounts = account_for(floor, self.counts)
         if not accounts:
-            return floor, (), ()
+            return floor, beside, ()
         fit, in_step = accounts.with_time, () if accounts.need_time else tuple(accounts.counts_alone.resources)
         # Taking the right count out of a warm-up can leave a straight line by chance.
-        if fit.terms and fit.scatter < 0.7 * look_alike_scatter(floor):
-            return Points(floor.t, floor.y - fit.bytes), tuple(fit.resources), in_step
-        return floor, (), in_step
+        if not fit.terms or fit.scatter >= 0.7 * look_alike_scatter(floor):
+            return floor, beside, in_step
+        if not self.known and np.ptp(fit.bytes) >= MIN_STRAIGHTNESS * fit.scatter:
+            self.known = fit if accounts.need_time else accounts.counts_alone
+        return Points(floor.t, floor.y - fit.bytes), tuple(dict.fromkeys((*beside, *fit.resources))), in_step
 
     def _onsets(self, points: Points) -> list[int]:
         """Where a rise may have begun: at the earliest point from which it is about as straight as from any."""
         rise, scatter = suffix_fits(points)
         straightness = rise / (scatter + 0.004 * np.abs(rise) + 1)
-        straightness[len(rise) - MIN_POINTS + 1 :] = 0
+        straightness[len(rise) - self.min_points + 1 :] = 0
         straightness[points.t[-1] - points.t < max(self.min_seconds, 0.3 * points.span)] = 0
         best = straightness.max()
         if best < 0.8 * MIN_STRAIGHTNESS:
             return []
         return list(dict.fromkeys(int((straightness >= share * best).argmax()) for share in (0.8, 1.0, 0.5)))
 
-    def _steady_line(self, points: Points, first: int, floor: Points) -> Line | None:
+    def _steady_line(self, points: Points, first: int, floor: Points, from_objects: float) -> Line | None:
         rising = points.after(first)
         line = robust_line(rising)
         rise, level = line.slope * rising.span, float(floor.y[first:].min())
         is_brief = rising.span < min(BRIEF_SECONDS, BRIEF_SHARE_OF_LIFE * self.series.span)
-        if rise < max(self.min_bytes, (MIN_BRIEF_RISE_SHARE if is_brief else MIN_RISE_SHARE) * level):
+        share = MIN_BRIEF_RISE_SHARE if is_brief else MIN_RISE_SHARE
+        if rise < max(self.min_bytes, share * level, MIN_SHARE_OF_OBJECTS * from_objects):
             return None
         if rise < MIN_STRAIGHTNESS * rms(line.residuals(rising)) or not _is_seen_throughout(rising):
             return None
@@ -204,8 +221,11 @@ def _daily_cycle(points: Points) -> Floats | None:
     waves = [wave(2 * np.pi * n * days) for n in (1, 2) for wave in (np.sin, np.cos)]
     design = np.column_stack([np.ones_like(days), days, *waves])
     weights = np.linalg.lstsq(design, points.y)[0]
+    cycle: Floats = design[:, 2:] @ weights[2:]
     fits = rms(points.y - design @ weights) < 0.5 * _scatter_about_line(points)
-    return design[:, 2:] @ weights[2:] if fits else None
+    # A wave and a line together can pass for a step, but a step never comes down.
+    comes_down = (np.maximum.accumulate(points.y) - points.y).max() >= 0.15 * np.ptp(cycle)
+    return cycle if fits and comes_down else None
 
 
 def _lone_step(points: Points) -> Floats | None:
@@ -233,6 +253,7 @@ def _trend(
         rate=line.slope,
         unevenness=max(abs(slope / line.slope - 1) for slope in slopes_of_parts(rising, 2)),
         straightness=rise / (rms(line.residuals(rising)) + 1),
+        points=len(rising.t),
         floor=floor,
         first_level=float(floor.y[first]),
         last_level=float(floor.y[-1]),
