@@ -1,5 +1,6 @@
 """`scan` and `export`, against a real API server and a real Prometheus."""
 
+import gzip
 import json
 import secrets
 import sys
@@ -14,7 +15,7 @@ from dev.processes import free_port, wait_for
 from dev.prometheus import running_prometheus
 from dev.recordings import recording
 from dev.workloads import create_recorded, pod_body, stamp, workload_body
-from tests.commands import finding_of, on_terminal, spawn
+from tests.commands import finding_of, on_terminal, run, spawn
 
 SPEC = {"containers": [{"name": "app", "image": "app:1"}]}
 
@@ -163,3 +164,27 @@ def test_someone_without_rights_is_told_which_is_missing(scene, namespace):
     scene.cluster.kubectl("create", "serviceaccount", "nobody", "-n", namespace)
     refusal = scene.scan(kubeconfig=scene.cluster.kubeconfig_of(namespace, "nobody")).refusal
     assert 'cannot list resource "deployments"' in refusal
+
+
+@pytest.mark.parametrize("name", ["saved.json.gz", "-"])
+def test_analyze_on_an_export_agrees_with_scan(scene, tmp_path, name):
+    at, file = stamp(scene.now - 60), tmp_path / "saved.json.gz"
+    secret = {"MEMORYWATCH_PROMETHEUS_TOKEN": "a-secret-token"}
+    exported = scene.scan("--at", at, "-o", name if name == "-" else file, command="export", **secret)
+    assert exported.code == 0, exported.err
+    text = exported.out if name == "-" else gzip.decompress(file.read_bytes()).decode()
+
+    report = run("analyze", "-ojson", name if name == "-" else file, stdin=text).report
+    assert report == scene.scan("--at", at, "-ojson").report
+    assert {"LinearLeak", "RelistSpike"} <= {target["verdict"] for target in report["targets"]}
+    assert not any(word in text for word in ("a-secret-token", scene.cluster.token, scene.url))
+
+
+def test_a_failed_export_leaves_nothing_behind_and_spoils_nothing(scene, tmp_path):
+    kept = tmp_path / "kept.json"
+    kept.write_text("earlier")
+    for output in (kept, tmp_path / "new.json", "-"):
+        failed = scene.scan(f"--prometheus-url=http://127.0.0.1:{free_port()}", "-o", output, command="export")
+        assert "Cannot reach Prometheus" in failed.refusal
+    assert "Cannot write" in scene.scan("-o", tmp_path / "absent/new.json", command="export").refusal
+    assert (list(tmp_path.iterdir()), kept.read_text()) == ([kept], "earlier")

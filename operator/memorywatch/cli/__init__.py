@@ -9,6 +9,7 @@ from memorywatch import __version__
 from memorywatch.cli.analyze import analyze
 from memorywatch.cli.completion import completion
 from memorywatch.cli.doctor import doctor
+from memorywatch.cli.export import export
 from memorywatch.cli.operator import operator
 from memorywatch.cli.scan import scan
 
@@ -34,7 +35,7 @@ def main() -> None:
     """Say why a container's memory is as it is, whether it will be killed, and what to do."""
 
 
-for _command in (analyze, completion, doctor, operator, scan):
+for _command in (analyze, completion, doctor, export, operator, scan):
     main.add_command(_command)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -57,6 +58,8 @@ def surveying(options: Options) -> Iterator[tuple[float, Iterator["Fetched"]]]:
 
     # Retries are no news to a person. A failed login plugin is, and the client only logs that.
     logging.basicConfig(level=logging.ERROR, format="%(message)s")
+    # A kubeconfig that turns verification off has been taken at its word by kubectl too.
+    warnings.filterwarnings("ignore", "Unverified HTTPS request")
     specs, window, settings = _specs(options), window_seconds(options["window"]), prometheus_settings(options)
     now = time.time()
     at = past_time(options["at"]) if options["at"] else now

@@ -149,7 +149,8 @@ def through_proxy(api: KubernetesApi, store: Store, settings: PrometheusSettings
         url=access.server.rstrip("/") + store.path,
         method="GET",
         token=access.token,
-        ca_file=ca_file,
+        verifies_tls=access.verifies,
+        ca_file=ca_file if access.verifies else None,
         cert_file=cert_file,
         key_file=key_file,
     )

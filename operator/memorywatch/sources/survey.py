@@ -41,7 +41,7 @@ def all_namespaces(api: KubernetesApi) -> list[str]:
 
 def workloads_in(api: KubernetesApi, namespace: str, spec: Spec, *, now: float, at: float) -> Iterator[Workload]:
     """Today's workloads, without what their pods say of any time after `at`."""
-    for workload in discover(api, namespace, spec, now).workloads:
+    for workload in discover(api, namespace, spec, now, bounded=False).workloads:
         yield replace(workload, facts=tuple(fact for fact in workload.facts if fact.times[-1] <= at))
 
 

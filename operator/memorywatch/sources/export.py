@@ -1,0 +1,221 @@
+"""The export format: assembled histories and the time of judgement, as JSON.
+
+A file that one release wrote must open in every later one. So nothing here is renamed or removed, a new field has a
+default, and a reader skips the fields and series that it does not know.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from memorywatch import __version__
+from memorywatch.model.buckets import Span
+from memorywatch.model.history import Count, History, Kill, Lifetime, Selectors
+from memorywatch.model.series import Floats, Series
+from memorywatch.model.signals import SIGNALS
+from memorywatch.model.targets import Target
+from memorywatch.model.watch import API_VERSION
+from memorywatch.sources.errors import InputError
+
+T = TypeVar("T")
+
+KIND = "Export"
+# Raised only for a change that an older reader would misread.
+FORMAT_VERSION = 1
+_SIGNALS = {signal.metrics[0]: signal for signal in SIGNALS if signal.metrics}
+
+_Time = Annotated[float, msgspec.Meta(ge=-1e8, le=4.2e9)]
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=1e20)]
+
+
+class _Part(msgspec.Struct, rename="camel", omit_defaults=True):
+    pass
+
+
+class _Series(_Part):
+    end: list[_Time]
+    high: list[_Amount]
+    # Left out where they are the same as `high`, and all 0.
+    low: list[_Amount] | None = None
+    width: list[_Amount] | None = None
+
+
+class _Count(_Part):
+    resource: str
+    job: str
+    series: _Series
+
+
+class _Kill(_Part):
+    time: _Time
+    pod: str
+    limit: _Amount | None = None
+    age: float | None = None
+    stands_for: int = 1
+
+
+class _Lifetime(_Part):
+    pod: str
+    first: _Time
+    last: _Time
+    series: dict[str, _Series]
+    started: float | None = None
+    killed: bool = False
+    image: str = ""
+    limit: _Amount | None = None
+    gomemlimit: _Amount | None = None
+    became_leader: tuple[_Time, ...] = ()
+
+
+class _Target(_Part):
+    namespace: str
+    workload: str
+    container: str = ""
+    workload_kind: str = ""
+    cluster: str = ""
+
+
+class _Selectors(_Part):
+    container: str = ""
+    process: str = ""
+
+
+class _History(_Part):
+    target: _Target
+    span: tuple[_Time, _Time]
+    selectors: _Selectors
+    lifetimes: list[_Lifetime] = []
+    # Places in the file's own list, since most targets share the same counts.
+    counts: list[Annotated[int, msgspec.Meta(ge=0)]] = []
+    kills: list[_Kill] = []
+    limit: _Amount | None = None
+    request: _Amount | None = None
+
+
+class _Heading(_Part):
+    kind: str = ""
+    format_version: int = 0
+
+
+class _File(_Part):
+    time: _Time
+    histories: Annotated[list[msgspec.Raw], msgspec.Meta(min_length=1)]
+    counts: list[_Count] = []
+
+
+def encode_export(histories: Iterable[History], now: float) -> Iterator[bytes]:
+    """The file in pieces, so that only one history is held at a time."""
+    encode = msgspec.json.Encoder(enc_hook=np.generic.item).encode
+    heading = {"apiVersion": API_VERSION, "kind": KIND, "formatVersion": FORMAT_VERSION, "writtenBy": __version__}
+    yield encode({**heading, "time": now}).removesuffix(b"}") + b',"histories":['
+    places: dict[bytes, int] = {}
+    counts: list[bytes] = []
+
+    def place_of(count: Count) -> int:
+        series = count.series
+        content = np.concatenate((series.start, series.end, series.low, series.high)).tobytes()
+        key = hashlib.sha256(encode((count.resource, count.job)) + content).digest()
+        if key not in places:
+            places[key] = len(counts)
+            counts.append(encode(_Count(count.resource, count.job, _stored_series(series))))
+        return places[key]
+
+    for n, history in enumerate(histories):
+        yield (b",\n" if n else b"\n") + encode(_stored(history, list(map(place_of, history.counts))))
+    yield b'\n],"counts":[\n' + b",\n".join(counts) + b"\n]}\n"
+
+
+def is_export(text: str) -> bool:
+    try:
+        return msgspec.json.decode(text, type=_Heading).kind == KIND
+    except (msgspec.DecodeError, RecursionError):
+        return False
+
+
+def decode_export(text: str, name: str) -> tuple[float, Iterator[History]]:
+    """The time of judgement, and the histories one at a time."""
+    if (version := msgspec.json.decode(text, type=_Heading).format_version) > FORMAT_VERSION:
+        raise InputError(f"{name} is an export of format {version}, from a later release. Upgrade memorywatch")
+    try:
+        file = msgspec.json.decode(text, type=_File)
+        counts = [Count(count.resource, count.job, _read_series(count.series)) for count in file.counts]
+    except ValueError as error:
+        raise _damaged(name, error) from None
+
+    def histories() -> Iterator[History]:
+        try:
+            yield from (_read(msgspec.json.decode(raw, type=_History), counts) for raw in file.histories)
+        except (ValueError, IndexError) as error:
+            raise _damaged(name, error) from None
+
+    return file.time, histories()
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"{name} is a damaged export: {error}. Export it again")
+
+
+def _store(value: object, shape: type[T], **given: object) -> T:
+    """The fields that a stored part has, taken from the model's value unless they are given."""
+    names = shape.__struct_fields__  # type: ignore[attr-defined]
+    return shape(**{name: given[name] if name in given else getattr(value, name) for name in names})
+
+
+def _fields(part: _Part, **given: object) -> dict[str, Any]:
+    return msgspec.structs.asdict(part) | given
+
+
+def _stored(history: History, counts: list[int]) -> _History:
+    lifetimes = [
+        _store(life, _Lifetime, series={signal.metrics[0]: _stored_series(s) for signal, s in life.series.items()})
+        for life in history.lifetimes
+    ]
+    return _store(
+        history,
+        _History,
+        target=_store(history.target, _Target),
+        selectors=_store(history.selectors, _Selectors),
+        lifetimes=lifetimes,
+        counts=counts,
+        kills=[_store(kill, _Kill) for kill in history.kills],
+    )
+
+
+def _read(stored: _History, counts: list[Count]) -> History:
+    def lifetime(life: _Lifetime) -> Lifetime:
+        series = {_SIGNALS[metric]: _read_series(own) for metric, own in life.series.items() if metric in _SIGNALS}
+        return Lifetime(**_fields(life, series=series))
+
+    fields = _fields(
+        stored,
+        target=Target(**_fields(stored.target)),
+        span=Span(*stored.span),
+        selectors=Selectors(**_fields(stored.selectors)),
+        lifetimes=tuple(life for life in map(lifetime, stored.lifetimes) if life.series),
+        counts=tuple(counts[place] for place in stored.counts),
+        kills=tuple(Kill(**_fields(kill)) for kill in stored.kills),
+    )
+    return History(**fields)
+
+
+def _stored_series(series: Series) -> _Series:
+    widths = series.end - series.start
+    lows = None if np.array_equal(series.low, series.high) else _numbers(series.low)
+    return _Series(_numbers(series.end), _numbers(series.high), lows, _numbers(widths) if widths.any() else None)
+
+
+def _numbers(values: Floats) -> list[float]:
+    are_whole = (values % 1 == 0).all() and values.max(initial=0) < 2**53
+    numbers: list[float] = (values.astype(np.int64) if are_whole else values).tolist()
+    return numbers
+
+
+def _read_series(stored: _Series) -> Series:
+    end, high, low = np.array(stored.end), np.array(stored.high), np.array(stored.low or stored.high)
+    widths = np.array(stored.width) if stored.width else np.zeros(len(end))
+    if not len(end) == len(high) == len(low) == len(widths) > 0 or (np.diff(end) <= 0).any():
+        raise ValueError("a series is empty, uneven or out of order")
+    return Series(end - widths, end, low, high)

@@ -1,0 +1,99 @@
+"""An export loses nothing, and opens in every later release."""
+# ruff: noqa: C408
+
+import dataclasses
+import gzip
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from memorywatch.model.buckets import Span
+from memorywatch.model.history import Count, History, Kill, Lifetime, Selectors
+from memorywatch.model.series import Series
+from memorywatch.model.signals import RSS
+from memorywatch.model.targets import Target
+from memorywatch.sources.export import decode_export, encode_export
+from tests.commands import COUNTS, finding_of, run
+
+# Written by 0.1.0 from the leak-oom recording. Never write it again: add another for a new format.
+SAMPLE = Path(__file__).parents[1] / "samples/export-format-1.json.gz"
+SERIES = Series(*np.array([[100, 400], [400, 700], [1.5, 2], [3, 2.0**62]]))
+# No value is a default, so a field that is not exported comes back different.
+VALUES = {
+    Target: dict(namespace="n", workload="w", container="c", workload_kind="k", cluster="x"),
+    Selectors: dict(container="{a}", process="{b}"),
+    Kill: dict(time=650.0, pod="p", limit=7.0, age=8.0, stands_for=2),
+    Count: dict(resource="pods", job="j", series=SERIES),
+    Lifetime: dict(
+        pod="p", first=100.0, last=700.0, series={RSS: SERIES}, started=90.0, killed=True, image="i",
+        limit=9.0, gomemlimit=5.0, became_leader=(120.0,),
+    ),
+}  # fmt: skip
+PARTS = {kind: kind(**values) for kind, values in VALUES.items()}
+VALUES[History] = dict(
+    target=PARTS[Target], span=Span(1.0, 800.5), lifetimes=(PARTS[Lifetime],), counts=(PARTS[Count],),
+    kills=(PARTS[Kill],), limit=11.0, request=10.0, selectors=PARTS[Selectors],
+)  # fmt: skip
+
+
+def fields_of(kind):
+    return [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else kind._fields
+
+
+def plain(value):
+    if dataclasses.is_dataclass(value):
+        return {name: plain(getattr(value, name)) for name in fields_of(type(value))}
+    if isinstance(value, Mapping):
+        return {key: plain(own) for key, own in value.items()}
+    return list(map(plain, value)) if isinstance(value, tuple | np.ndarray) else value
+
+
+def test_every_field_of_a_history_comes_back():
+    for kind, values in VALUES.items():
+        assert set(fields_of(kind)) == set(values), "Add the new field here, and to sources/export.py"
+    history = History(**VALUES[History])
+    text = b"".join(encode_export([history, history], 800.5)).decode()
+    time, histories = decode_export(text, "file")
+    assert (time, list(map(plain, histories))) == (800.5, [plain(history)] * 2)
+    assert len(json.loads(text)["counts"]) == 1
+
+
+@pytest.fixture
+def sample():
+    return json.loads(gzip.decompress(SAMPLE.read_bytes()))
+
+
+def test_an_export_of_the_first_release_opens():
+    (target,) = run("analyze", "-ojson", SAMPLE).targets
+    assert finding_of(target, "OOMKilled")["figures"] == {"count": 2}
+    assert finding_of(target, "LinearLeak")["cause"] == "Heap"
+
+
+def test_what_a_later_release_adds_is_skipped(sample):
+    life = sample["histories"][0]["lifetimes"][0]
+    life["series"]["a_new_metric"] = life["series"]["container_memory_rss"]
+    sample["new"] = life["new"] = {"a": 1}
+    assert run("analyze", "-ojson", stdin=json.dumps(sample)).report == run("analyze", "-ojson", SAMPLE).report
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda export: export.update(formatVersion=2), "Upgrade memorywatch"),
+        (lambda export: export.update(time=1e30), "damaged export"),
+        (lambda export: export.update(counts=[]), "damaged export"),
+        (lambda export: export["histories"][0].pop("target"), "damaged export"),
+        (lambda export: export["counts"][0]["series"]["end"].pop(), "damaged export"),
+    ],
+)
+def test_an_export_that_cannot_be_read_says_so(sample, spoil, said):
+    spoil(sample)
+    assert said in run("analyze", stdin=json.dumps(sample)).refusal
+
+
+def test_an_export_is_refused_cut_short_or_beside_other_files(sample):
+    assert "cut short" in run("analyze", stdin=json.dumps(sample)[:9000]).refusal
+    assert "Give it alone" in run("analyze", SAMPLE, COUNTS).refusal
