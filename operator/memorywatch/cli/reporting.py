@@ -26,7 +26,7 @@ _FINE, _FOUND, _NOT_JUDGED = 0, 1, 3
 
 
 def report_options(command: F) -> F:
-    formats = click.Choice(["text", "json", "yaml", "markdown"], case_sensitive=False)
+    formats = click.Choice(["text", "json", "yaml", "markdown", "html"], case_sensitive=False)
     levels = click.Choice(["warning", "critical"], case_sensitive=False)
     command = click.option("--fail-on", type=levels, help="Exit with 1 if a finding is this severe, or worse.")(command)
     return click.option("-o", "--output", type=formats, default="text", help="The format. [default: text]")(command)
@@ -51,6 +51,10 @@ class Reporter:
         entry = Entry(replace(diagnosis, traces={}))
         if self._output == "text" and self._is_fancy:
             entry = entry._replace(sparkline=sparkline(history))
+        elif self._output == "html":
+            from memorywatch.reports.html.charts import charts_of
+
+            entry = entry._replace(charts=charts_of(history, diagnosis, now))
         self._entries.append(entry)
 
     def give_up(self, targets: Iterable["Target"], error: "SourceError") -> None:
@@ -71,6 +75,10 @@ class Reporter:
     def _rendered(self, report: "Report") -> str:
         from memorywatch.reports import data, markdown, text
 
+        if self._output == "html":
+            from memorywatch.reports.html.page import as_html
+
+            return as_html(report)
         if self._output == "text":
             columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else text.WIDTH
             return text.as_text(report, has_colour=self._is_fancy, width=min(columns, text.WIDTH))

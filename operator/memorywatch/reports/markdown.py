@@ -10,8 +10,9 @@ from memorywatch.reports.report import COLUMNS, Entry, Report, sections_of, titl
 
 # An underscore inside a word starts no emphasis, so metric names stay easy to read before they are rendered.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=^\d)[.)](?= )")
-# GitHub makes links and mentions of these even when they are escaped, but not in code.
-_LINKED = re.compile(r"(\S*(?:://|www\.|@)\S*)", re.IGNORECASE)
+# A command in backticks, or a word of which GitHub makes a link or a mention even when it is escaped.
+# Each starts after a space, since two code spans that touch would end in the wrong place.
+_AS_CODE = re.compile(r"(?<!\S)(`[^`]+`(?![^\s.,;:)])|\S*(?:://|www\.|@)\S*)", re.IGNORECASE)
 
 
 def as_markdown(report: Report) -> str:
@@ -48,8 +49,8 @@ def _row(cells: Iterable[str]) -> str:
 
 
 def _text(text: str) -> str:
-    parts = _LINKED.split(printable(text).strip())
-    return "".join(_code(part) if n % 2 else _MARKUP.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
+    parts = _AS_CODE.split(printable(text).strip())
+    return "".join(_code(part.strip("`")) if n % 2 else _MARKUP.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
 
 
 def _code(text: str) -> str:

@@ -1,8 +1,9 @@
 """What is reported, and the wording that the formats for people share."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memorywatch.model.findings import HEALTHY, SEVERITIES, UNKNOWN, Diagnosis, Finding, Occurrence, worst_first
 from memorywatch.model.units import clock, plural, printable, size
@@ -11,11 +12,19 @@ from memorywatch.model.units import clock, plural, printable, size
 _OCCURRENCES_SHOWN = 10
 
 
+class Chart(NamedTuple):
+    title: str
+    # A Plotly figure.
+    figure: dict[str, Any]
+    note: str = ""
+
+
 class Entry(NamedTuple):
     """A target's diagnosis, and what a format draws of its history."""
 
     diagnosis: Diagnosis
     sparkline: str = ""
+    charts: tuple[Chart, ...] = ()
 
     @property
     def name(self) -> str:
@@ -77,7 +86,12 @@ def sections_of(finding: Finding) -> list[tuple[str, list[str]]]:
     return [(heading, [printable(line) for line in lines]) for heading, lines in sections if lines]
 
 
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """The text in pieces, and whether each is a command that stood in backticks."""
+    return [(piece, bool(n % 2)) for n, piece in enumerate(re.split("`([^`]+)`", text))]
+
+
 def _occurrence(occurrence: Occurrence) -> str:
-    return clock(occurrence.time.timestamp()) + (
-        f", peak {size(occurrence.peak_bytes)}" if occurrence.peak_bytes else ""
-    )
+    amounts = (("peak", occurrence.peak_bytes), ("limit", occurrence.limit_bytes))
+    parts = [clock(occurrence.time.timestamp()), occurrence.pod, *(f"{name} {size(n)}" for name, n in amounts if n)]
+    return ", ".join(filter(None, parts))
