@@ -85,6 +85,7 @@ def test_every_request_asks_for_a_whole_answer_on_aligned_steps(store, cases):
         read(gate.url, cases)
 
     forms = [call.form for call in gate.calls]
+    assert {form["max_source_resolution"] for form in forms} == {"0s"}
     assert {(form["partial_response"], form["deny_partial_response"]) for form in forms} == {("false", "1")}
     assert {int(form[edge]) % int(form["step"]) for form in forms if "step" in form for edge in ("start", "end")} == {0}
 

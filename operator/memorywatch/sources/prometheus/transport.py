@@ -35,8 +35,13 @@ RETRY = urllib3.Retry(
     retry_after_max=15,
     raise_on_status=False,
 )
-# Thanos and VictoriaMetrics would otherwise give partial answers, and the latter move timestamps.
-_WHOLE_AND_EXACT = {"partial_response": "false", "deny_partial_response": "1", "nocache": "1"}
+# Thanos and VictoriaMetrics would otherwise give partial answers, the one downsample, and the other move timestamps.
+_WHOLE_AND_EXACT = {
+    "partial_response": "false",
+    "max_source_resolution": "0s",
+    "deny_partial_response": "1",
+    "nocache": "1",
+}
 # How Prometheus, Thanos, Mimir and VictoriaMetrics say that a smaller query would do.
 _TOO_LARGE = re.compile(
     "too many|(?<!deadline )exceeded|exceeds|too long|not enough memory|cannot select more than", re.IGNORECASE
