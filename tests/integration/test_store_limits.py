@@ -48,10 +48,10 @@ def assert_same(histories, expected):
 @pytest.mark.parametrize("kind", ["prometheus", "victoria-metrics"])
 def test_a_query_that_the_store_finds_too_large_is_split(store, cases, tmp_path, program, kind):
     if kind == "prometheus":
-        strict = running_prometheus(tmp_path, ["--query.max-samples=3000"])
+        strict = running_prometheus(tmp_path, ["--query.max-samples=500"])
     else:
         # It counts whole blocks, so only asking for fewer series helps.
-        strict = running_victoria_metrics(program(kind), tmp_path, ["-search.maxSamplesPerQuery=25000"])
+        strict = running_victoria_metrics(program(kind), tmp_path, ["-search.maxSamplesPerQuery=5000"])
     statuses = []
 
     def noting(call):
@@ -65,15 +65,16 @@ def test_a_query_that_the_store_finds_too_large_is_split(store, cases, tmp_path,
     assert {400, 422} & set(statuses)
 
 
-def test_mimirs_limit_on_series_splits_the_workloads(store, cases):
-    said = "the query exceeded the maximum number of series (limit: 60 series) (err-mimir-max-series-per-query)"
+def test_mimirs_limit_on_series_splits_even_one_workload(store, cases):
+    said = "the query exceeded the maximum number of series (limit: 10 series) (err-mimir-max-series-per-query)"
     refused = []
 
     def limited(call):
-        if all(name in call.form.get("query", "") for name in ("cedar", "elm")):
+        reply = call.forwarded()
+        if reply.body.count(b'"metric"') > 10:
             refused.append(call)
             return Reply(422, json.dumps({"status": "error", "errorType": "execution", "error": said}).encode())
-        return call.forwarded()
+        return reply
 
     with Gate(store.url, limited) as gate:
         assert_same(read(gate.url, cases), read(store.url, cases))

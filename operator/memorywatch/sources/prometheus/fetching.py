@@ -91,9 +91,9 @@ class Fetcher:
     def _fetch_batch(self, orders: Sequence[Order], tier: Tier) -> None:
         try:
             if len(orders) == 1:
-                in_halves(tier, lambda part: self._fetch_once(orders, part))
+                self._fetch_in_parts(orders[0], tier, POD_SIGNALS)
             else:
-                self._fetch_once(orders, tier)
+                self._fetch_once(orders, tier, POD_SIGNALS)
         except TooLargeError as error:
             if len(orders) == 1:
                 self.refused[orders[0].feed] = error
@@ -101,9 +101,20 @@ class Fetcher:
             self._fetch_batch(orders[: len(orders) // 2], tier)
             self._fetch_batch(orders[len(orders) // 2 :], tier)
 
-    def _fetch_once(self, orders: Sequence[Order], tier: Tier) -> None:
+    def _fetch_in_parts(self, order: Order, tier: Tier, signals: Sequence[Signal]) -> None:
+        """Fewer signals come before less time, which helps neither against a limit on series nor with many pods."""
+        if len(signals) == 1:
+            in_halves(tier, lambda part: self._fetch_once([order], part, signals))
+            return
+        try:
+            self._fetch_once([order], tier, signals)
+        except TooLargeError:
+            self._fetch_in_parts(order, tier, signals[: len(signals) // 2])
+            self._fetch_in_parts(order, tier, signals[len(signals) // 2 :])
+
+    def _fetch_once(self, orders: Sequence[Order], tier: Tier, signals: Sequence[Signal]) -> None:
         owners = _Owners(orders)
-        for ask in self._asks(orders):
+        for ask in self._asks(orders, signals):
             names, is_raw = self._settings.labels, not tier.width
             rows = self._rows(ask, tier)
             series = (samples_of(row, s, names.usual(s, row.metric), are_rates=not is_raw) for s, row in rows)
@@ -130,14 +141,15 @@ class Fetcher:
         rows = self._client.stepped(query, first, last, HOUR) if (query := density_query(ask)) else []
         return HOUR / max((float(_numbers_of(row)[1].max(initial=1)) for row in rows), default=1)
 
-    def _asks(self, orders: Sequence[Order]) -> Iterator[Ask]:
+    def _asks(self, orders: Sequence[Order], signals: Sequence[Signal]) -> Iterator[Ask]:
         workloads, extra = [order.workload for order in orders], self._settings.matchers
-        if jobs := sorted({literal(workload.name) for workload in workloads if not workload.pods}):
-            yield Ask(tuple(s for s in POD_SIGNALS if s.scope is Scope.PROCESS), (matches("job", *jobs), *extra))
+        jobs = sorted({literal(workload.name) for workload in workloads if not workload.pods})
+        if jobs and (own := tuple(signal for signal in signals if signal.scope is Scope.PROCESS)):
+            yield Ask(own, (matches("job", *jobs), *extra))
         namespaces = sorted({literal(workload.namespace) for workload in workloads if workload.pods})
         pods = sorted({workload.pods.regex for workload in workloads if workload.pods})
         spelled: dict[Spelling, list[Signal]] = defaultdict(list)
-        for signal in POD_SIGNALS if pods else ():
+        for signal in signals if pods else ():
             for spelling in self._spellings[signal.scope]:
                 spelled[spelling].append(signal)
         for spelling, wanted in spelled.items():
