@@ -15,6 +15,7 @@ from dev.processes import free_port, wait_for
 from dev.prometheus import running_prometheus
 from dev.recordings import recording
 from dev.workloads import create_recorded, pod_body, stamp, workload_body
+from memorywatch.sources.kubernetes.discovery import MAX_TARGETS
 from tests.commands import finding_of, on_terminal, run, spawn
 
 SPEC = {"containers": [{"name": "app", "image": "app:1"}]}
@@ -88,6 +89,12 @@ def test_all_namespaces_are_scanned_and_a_workload_without_series_is_unknown(sce
     assert verdicts.count((namespace, "Unknown")) == 7
     assert (scene.namespace, "RelistSpike") in verdicts
     assert scene.scan("-A", "-l", f"run={namespace}", "--fail-on=warning").code == 3
+
+
+def test_a_namespace_may_hold_more_targets_than_one_watch(scene, namespace):
+    containers = [{"name": f"c{n}", "image": "app:1"} for n in range(MAX_TARGETS + 1)]
+    scene.cluster.create(workload_body(namespace, "crowd", {"containers": containers}))
+    assert len(scene.scan("-n", namespace, "--window=1h", "-ojson").targets) == len(containers)
 
 
 def test_at_looks_back_and_sees_nothing_of_what_came_later(cluster, prometheus, namespace):

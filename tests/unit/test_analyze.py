@@ -37,7 +37,7 @@ BAD_FILES = {
     "a web page": (b"<html><body>Log in</body></html>", "neither a Prometheus matrix"),
     "a header alone": (b"Time,web\n", "neither a Prometheus matrix"),
     "a workbook": (b"PK\x03\x04\x14\x00", "save it as CSV"),
-    "binary": (bytes(range(256)), "is not text"),
+    "binary": (bytes(range(256)), "neither a Prometheus matrix"),
 }
 
 

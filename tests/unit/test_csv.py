@@ -95,6 +95,8 @@ DIALECTS = {
     **{f"times: {name}": text_of(table(time=name)) for name in TIME_FORMS},
     **{f"amounts: {name}": text_of(table(amount=name), ";") for name in AMOUNT_FORMS},
     "long": text_of(table(long=True)),
+    "long, with a name in capitals": text_of(table(long=True)).replace("leaky", "LEAKY", 7),
+    "UTF-8 with no-break spaces": text_of(table(amount="MiB in the cell")).replace(" MiB", "\xa0MiB", 1),
     "newest first": text_of(table(newest_first=True)),
     "quoted, with old Mac line ends": text_of(table(), quoting=csv.QUOTE_ALL, lineterminator="\r"),
     "Grafana for Excel": text_of(table(), "\t").encode("utf-16"),
@@ -184,7 +186,7 @@ def _saved(folder, **files):
 
 
 def test_graphs_that_were_saved_one_by_one_make_one_target(tmp_path):
-    files = _saved(tmp_path, a={"web-5d8f7c9b4-x2x4z": 2 * LEAKY}, b={HEAP.upper(): LEAKY})
+    files = _saved(tmp_path, a={"web-5d8f7c9b4-x2x4z": 2 * LEAKY}, b={HEAP.replace("_", " ").title(): LEAKY})
     (target,) = run("analyze", "-ojson", *files).targets
     assert (target["workload"], finding_of(target, "LinearLeak")["cause"]) == ("web", "Heap")
 
@@ -192,6 +194,15 @@ def test_graphs_that_were_saved_one_by_one_make_one_target(tmp_path):
 def test_files_that_use_one_name_for_different_things_stay_apart(tmp_path):
     targets = run("analyze", "-ojson", *_saved(tmp_path, a={RSS: LEAKY}, b={RSS: STEADY})).targets
     assert [target["verdict"] for target in targets] == ["LinearLeak", "Healthy"]
+
+
+def test_a_long_table_that_has_lost_its_labels_is_refused():
+    assert "several series mixed" in analyzed(text_of(row[1:] for row in table(long=True))).refusal
+
+
+def test_gigabytes_in_bytes_are_not_taken_for_times():
+    report = analyzed("timescaledb-0,Timestamp\n1500000000,1772332200\n1600000000,1772332260").report
+    assert (report["analysisTime"], report["targets"][0]["usageBytes"]) == ("2026-03-01T02:31:00Z", 1.6e9)
 
 
 def test_columns_with_one_name_stay_apart():

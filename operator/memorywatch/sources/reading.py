@@ -6,7 +6,7 @@ import sys
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from memorywatch.model.units import MIB, size
 from memorywatch.sources.errors import InputError
@@ -15,7 +15,8 @@ from memorywatch.sources.errors import InputError
 MAX_BYTES = 512 * MIB
 STDIN = Path("-")
 _GZIP_MAGIC = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# For a file without a byte-order mark. Any bytes are Latin-1, so what is not text fails later, as no table.
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 
 
 def name_of(path: Path) -> str:
@@ -34,10 +35,7 @@ def text_of(path: Path) -> str:
         raise InputError(f"{name} cannot be read: {error.strerror}") from None
     if content.startswith(b"PK\x03\x04"):
         raise InputError(f"{name} is a zip archive or a workbook. Unpack it, or save it as CSV")
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Give JSON or CSV")
-    text = str(decoded)
+    text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup if content else ""
     if not text or text.isspace():
         raise InputError(f"{name} is empty")
     return text

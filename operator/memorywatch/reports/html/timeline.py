@@ -79,7 +79,7 @@ class _Drawing:
 
     @cached_property
     def first(self) -> float:
-        return min(life.first for life in self.lives)
+        return min([life.first for life in self.lives] + [kill.time for kill in self.history.kills])
 
     @property
     def bound(self) -> float | None:
@@ -103,8 +103,8 @@ class _Drawing:
     @cached_property
     def top(self) -> float:
         is_met = any(reached.earliest.timestamp() < self.last for _, reached in self.forecasts)
-        bounds = [self.bound, *(kill.limit for kill in self.history.kills)]
-        in_view = [bound for bound in bounds if bound and (is_met or bound < _LIMIT_IN_VIEW * self.peak)]
+        is_near = is_met or (self.bound or 0) < _LIMIT_IN_VIEW * self.peak
+        in_view = filter(None, [is_near and self.bound, *(kill.limit for kill in self.history.kills)])
         ahead = [self._band_at(self.last, finding, reached) for finding, reached in self.forecasts]
         return 1.08 * max(self.peak, *in_view, *ahead, 1)
 
@@ -173,7 +173,7 @@ class _Drawing:
             yield line("GOMEMLIMIT", *self._joined(soft), "--limit", dash="dot")
 
     def _events(self) -> Iterator[Json]:
-        starts = sorted({life.first for life in self.lives if life.started and life.first > self.first})
+        starts = sorted({life.first for life in self.lives if life.started and life.first > self.lives[0].first})
         if starts:
             uprights = self._joined((np.array([start, start]), np.array([0, self.top])) for start in starts)
             yield line("Restart", *uprights, "--muted", dash="dot", width=1)

@@ -16,7 +16,11 @@ from memorywatch.sources.tables.times import is_clock, is_date, is_time
 _DELIMITERS = "\t;,|"
 _SEP_LINE = re.compile(r'\s*"?sep=(.)"?[,;\t ]*[\r\n]', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_TIME_NAME = re.compile(r"[#\W_]*(time|date|zeit|datum|fecha|heure|epoch|unix|ts(?![a-z]))", re.IGNORECASE)
+# The whole word: timescaledb-0 and time-server are pods.
+_TIME_NAME = re.compile(
+    r"[\W_]*((date|unix)?-?time(stamp)?|date|when|zeit(stempel)?|datum|fecha|heure|epoch|unix|ts)(?![a-z0-9-])",
+    re.IGNORECASE,
+)
 # The header, and enough rows to tell the columns apart, lie within this many.
 _ROWS_LOOKED_AT = 200
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from memorywatch.model.signals import SIGNALS
 from memorywatch.sources.tables.amounts import factor_of
 
-_METRIC = re.compile(
-    rf"(?<!\w)({'|'.join(metric for signal in SIGNALS for metric in signal.metrics)})(?!\w)", re.IGNORECASE
-)
+_METRIC_NAMES = "|".join(metric for signal in SIGNALS for metric in signal.metrics).replace("_", "[_ ]")
+_METRIC = re.compile(rf"(?<!\w)({_METRIC_NAMES})(?!\w)", re.IGNORECASE)
 _BRACES = re.compile(r"\{(.*)\}", re.DOTALL)
 _PAIR = re.compile(r'(?<![\w.])([\w.]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^,\s]*))')
 # A hyphen does not set a unit off, since pods are named cache-gb too.
@@ -30,7 +29,7 @@ def legend_of(text: str) -> Legend:
         labels = {name.lower(): quoted or bare for name, quoted, bare in _PAIR.findall(braces[1])}
         text = f"{text[: braces.start()]} {text[braces.end() :]}".strip()
     if metric := _METRIC.search(text):
-        labels["__name__"] = metric[1]
+        labels["__name__"] = metric[1].replace(" ", "_")
         text = f"{text[: metric.start()]}{text[metric.end() :]}".strip()
     elif labels and (other := re.match(r"\w+_\w+", text)):
         labels.setdefault("__name__", other[0])

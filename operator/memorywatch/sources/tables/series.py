@@ -29,6 +29,7 @@ _OTHER_LABELS = ("job", "instance", "id", "image", "resource", "group", "reason"
 _USAGE = (signals.WORKING_SET, signals.RSS, signals.PROCESS_RSS)
 # No container runs in so few bytes, so such figures are in a unit that the file does not name.
 _FEWEST_BYTES = 100_000
+_SAME_SERIES_WITHIN = 0.2
 _CELLS_LOOKED_AT = 1000
 # A column with a label's name holds a label, such as code=200, unless it has more numbers than this.
 _MOST_NUMERIC_LABELS = 20
@@ -61,6 +62,7 @@ def read_table(text: str, names: LabelNames, hints: Hints) -> list[Samples]:
             mark = hints.decimal or mark_shown_by(cells) or file_mark
             amounts = amounts_in(cells, lines, factor=factor, mark=mark, delimiter=table.delimiter)
             series.append(_samples(signal, labels, times[rows], amounts))
+            _require_one_series(series[-1], column)
             has_unit = has_unit or bool(legend.factor) or has_units(cells)
     if not has_unit:
         _require_bytes(series)
@@ -140,7 +142,8 @@ def _row_legend(keys: Sequence[Column], cells: Sequence[str], row: int) -> Legen
             words += [] if is_other_metric else [legend.name]
             factor = factor or (None if is_other_metric else legend.factor)
         else:
-            labels[key] = cell
+            # Kubernetes has only lower-case names, so another case is the spreadsheet's doing.
+            labels[key] = cell.lower() if key in ("namespace", "pod", "container") else cell
             words += [] if key in _OTHER_LABELS or key.endswith(("namespace", "cluster", "container")) else [cell]
     return Legend(labels, " ".join(filter(None, words)), factor)
 
@@ -167,6 +170,14 @@ def _samples(signal: Signal, labels: dict[str, str], times: Floats, values: Floa
     known = np.flatnonzero(np.isfinite(values))
     order = known[times[known].argsort(kind="stable")]
     return Samples(signal, labels, times[order], values[order])
+
+
+def _require_one_series(samples: Samples, column: Column) -> None:
+    """A time comes twice when seconds were dropped or clocks went back, but not all along with values far apart."""
+    is_repeat = samples.times[1:] == samples.times[:-1]
+    is_apart = ~np.isclose(samples.values[1:], samples.values[:-1], rtol=_SAME_SERIES_WITHIN)
+    if samples.signal in _USAGE and (is_repeat & is_apart).sum() > len(samples.times) / 3:
+        raise TableError(f"has several series mixed in the column {column.name!r}. Add a pod column, or one for each")
 
 
 def _require_bytes(series: Sequence[Samples]) -> None:
