@@ -51,6 +51,7 @@ def test_a_flag_s_values_are_completed():
     [
         ("web", "Write deploy/NAME"),
         ("job/web", "Write deploy/NAME"),
+        ("pod/..", "Write deploy/NAME"),
         ("deploy/web -A", "Give -n"),
         ("deploy/web -l a=b", "only one of"),
         ("-l a=(b", "not a label selector"),

@@ -31,7 +31,7 @@ def target_refs(words: Sequence[str]) -> list[TargetRef]:
     for word in dict.fromkeys(words):
         spelled, _, name = word.partition("/")
         kind = _KINDS.get(spelled.lower().partition(".")[0])
-        if not kind or not name:
+        if not kind or not re.fullmatch("[a-z0-9][a-z0-9.-]*", name):
             raise Failure(f"{word!r} names no workload. Write deploy/NAME, sts/NAME, ds/NAME or pod/NAME")
         refs.append(TargetRef(kind=kind, name=name))
     return refs
