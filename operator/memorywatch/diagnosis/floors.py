@@ -62,7 +62,8 @@ def floor_of(series: Series, blocks: int = BLOCKS) -> Points:
         return Points(t, y)
     before, here, after = y[:-2], y[1:-1], y[2:]
     middle = np.maximum(np.minimum(before, here), np.minimum(np.maximum(before, here), after))
-    padded = np.concatenate((np.full(4, -np.inf), y[:1], middle, y[-1:], np.full(4, y[-1])))
+    # The last sample of a dying container is often a dip, so the end is no lower than the point before it.
+    padded = np.concatenate((np.full(4, -np.inf), y[:1], middle, np.full(5, max(y[-1], middle[-1]))))
     return Points(t, _sliding(np.maximum, _sliding(np.minimum, padded)))
 
 

@@ -14,7 +14,7 @@ from memorywatch.model.series import Series, quantile
 from memorywatch.model.units import DAY, duration_range, moment, size
 
 # Even a very straight floor changes pace a little when load does.
-MIN_RATE_ERROR = 0.18
+MIN_RATE_ERROR = 0.15
 MAX_RATE_ERROR = 0.5
 # With GOGC=100, each live byte can cost two bytes of RSS, and a little for the runtime's records.
 MAX_BYTES_PER_LIVE_BYTE = 2.2
@@ -30,16 +30,16 @@ _HORIZON = 3650 * DAY
 class Pace:
     """How fast the kernel's count is expected to rise, and from where."""
 
-    rate: float
-    error: float
+    fastest: float
+    slowest: float
     # The kill comes when a peak meets the limit; at the latest, when the floor does.
     peak: float
     floor: float
     time: float
 
     def seconds_to(self, bound: float) -> tuple[float, float]:
-        soonest = (bound - self.peak) / (self.rate * (1 + self.error))
-        latest = (bound - self.floor) / (self.rate * (1 - self.error))
+        soonest = (bound - self.peak) / self.fastest
+        latest = (bound - self.floor) / self.slowest
         return min(max(soonest, 0), _HORIZON), min(max(latest, soonest, 0), _HORIZON)
 
 
@@ -55,13 +55,15 @@ def pace_of(life: Lifetime, *, rate: float, error: float, since: float, heap: Se
     # Peaks are taken relative to the floor's line, so that old ones count at today's level.
     peak = line.at(time) + max(quantile(recent.high - line.slope * (recent.time - line.t), 0.9) - line.y, 0)
     if not heap:
-        return Pace(rate, error, peak, line.at(time), time)
+        return Pace(rate * (1 + error), rate * (1 - error), peak, line.at(time), time)
     if line.slope >= rate / 2:
         ceiling = rate * (1 if life.gomemlimit and peak > life.gomemlimit else MAX_BYTES_PER_LIVE_BYTE)
-        return Pace(float(np.clip(line.slope, rate, ceiling)), error, peak, line.at(time), time)
+        # RSS may run at twice the heap's pace now, but falls in with it once collections come by the clock.
+        fastest = float(np.clip(line.slope, rate, ceiling)) * (1 + error)
+        return Pace(fastest, rate * (1 - error), peak, line.at(time), time)
     # RSS is level, held by GOMEMLIMIT or by pages from an earlier peak. It follows once the heap has filled that.
     live = min(level_at_end(heap), peak)
-    return Pace(rate, error, (live + peak) / 2 if life.gomemlimit else peak, live, time)
+    return Pace(rate * (1 + error), rate * (1 - error), (live + peak) / 2 if life.gomemlimit else peak, live, time)
 
 
 def lasting_numbers(case: Case, pace: Pace | None) -> dict[str, str]:

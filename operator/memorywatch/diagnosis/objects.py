@@ -21,6 +21,8 @@ from memorywatch.model.units import MIB
 MIN_OBJECTS_MOVED = 10
 # Even a whole managed cluster costs its controller less than this.
 MAX_BYTES_PER_OBJECT = 32 * MIB
+# A count that strays less than this share of its range from a steady rise is only another clock.
+MIN_UNEVENNESS = 0.025
 EXPONENTS = (1.0, 1.5, 2.0, 2.5, 3.0)
 # Among dozens of resources some always help a little by chance, so a term has to cut the scatter to this share.
 _TERM_EARNS_PLACE = 0.6
@@ -40,6 +42,10 @@ class Term:
     # The count as a share of `most`, raised to the exponent.
     values: Floats
     most: float
+
+    @property
+    def shares(self) -> Floats:
+        return self.values ** (1 / self.exponent)
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,10 @@ def account_for(points: Points, counts: Sequence[Count]) -> Accounts | None:
 
 
 def _needs_time(with_time: Explanation, counts_alone: Explanation, ramps: Sequence[Floats]) -> bool:
+    # A count that rises like a clock can trade any part of its cost with a leak, if only by lagging a little.
+    is_clock = any(least_scatter(t.shares, ramps) < MIN_UNEVENNESS * np.ptp(t.shares) for t in with_time.terms)
+    if is_clock and counts_alone.scatter < MIN_UNEVENNESS * np.ptp(counts_alone.bytes):
+        return False
     leak, counts = (fit.scatter / _TERM_PRICE ** len(fit.terms) for fit in (with_time, counts_alone))
     if leak <= LEAK_BEATS_COUNTS * counts * _TERM_PRICE or not counts_alone.terms:
         return True

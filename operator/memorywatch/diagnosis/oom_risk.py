@@ -108,7 +108,7 @@ def _relist(case: Case, life: Lifetime, bar: float) -> _Risk | None:
 
 def _headroom(case: Case, life: Lifetime, bar: float) -> _Risk | None:
     own = recent(settled(life, life.resident), STAYS_SECONDS)
-    if own.span < 0.9 * STAYS_SECONDS:
+    if own.span < 0.75 * STAYS_SECONDS:
         return None
     held, what = quantile(own.low, 0.1), "The program's own memory (RSS)"
     whole, active = (life[signal].touching(own.start[0]) for signal in (signals.WORKING_SET, signals.ACTIVE_FILES))

@@ -10,7 +10,7 @@ from memorywatch.diagnosis.case import Case, Result, standing
 from memorywatch.diagnosis.floors import evenly, floor_of, settled
 from memorywatch.diagnosis.scaling import scalings
 from memorywatch.diagnosis.scaling_findings import usage_per_floor_byte
-from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, has_more_objects, level_between
+from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, level_between, object_growth
 from memorywatch.model.findings import HIGH, INFO, LINEAR_LEAK, MEDIUM, RELEASE_REGRESSION, WARNING, Finding
 from memorywatch.model.history import Lifetime
 from memorywatch.model.series import quantile
@@ -54,12 +54,12 @@ def detect(case: Case) -> Result:
     life = max(mature, key=lambda life: _level_at_age(life, ages[life]))
     after = _level_at_age(life, ages[life])
     before = max(_old_level(case, each, ages[life]) for each in old)
-    expected = before.bytes + _added_by_objects(case, before.time, after.time)
+    rollout = new[0].first
+    # Objects that came with the rollout have no known cost, so they get the benefit of the doubt.
+    at_rollout = object_growth(case, min(rollout, max(each.last for each in old)) - MINUTE, rollout + 3 * MINUTE)
+    expected = max(before.bytes + _added_by_objects(case, before.time, after.time), before.bytes * at_rollout)
     if after.bytes < max(expected * (KEPT_RATIO if earlier else MIN_RATIO), expected + MIN_EXTRA_BYTES):
         return Result(ended={RELEASE_REGRESSION: {"afterBytes": round(after.bytes)}})
-    rollout = new[0].first
-    if has_more_objects(case, min(rollout, max(each.last for each in old)) - MINUTE, rollout + 3 * MINUTE):
-        return Result()
     return Result([_finding(case, life, old, before._replace(bytes=expected), after, rollout, ages[life])])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from memorywatch.diagnosis.case import Case
 from memorywatch.diagnosis.floors import Basis, Points, floor_of, heap_basis, resident_basis
-from memorywatch.diagnosis.objects import Explanation, Term, account_for, moving_counts
+from memorywatch.diagnosis.objects import MIN_UNEVENNESS, Explanation, Term, account_for, moving_counts
 from memorywatch.diagnosis.shapes import leak_shapes, least_scatter, look_alike_scatter, step_shapes
 from memorywatch.model.findings import HIGH, LOW, MEDIUM, OBJECT_SCALING, SUPERLINEAR_SCALING, Trace
 from memorywatch.model.history import Count, Lifetime
@@ -24,8 +24,6 @@ MIN_POINTS = 16
 # The counts must cut the scatter of the best leak to this share, and come this close to the best step or warm-up.
 BEATS_TIME = 0.75
 MATCHES_LOOK_ALIKES = 1.15
-# A count that strays less than this share of its range from a steady rise is only another clock.
-MIN_UNEVENNESS = 0.025
 # Another resource that leaves no more than this times the scatter cannot be told from the best.
 IN_STEP = 1.15
 # Below this exponent, cache lag and map growth can bend a straight line as much.
@@ -104,6 +102,9 @@ def scalings(case: Case) -> list[Scaling]:
 def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> Iterator[Scaling]:
     basis = heap_basis(life) or resident_basis(life)
     floor = floor_of(basis.series)
+    if len(floor.y) >= MIN_POINTS + 4 and floor.y[-1] > 1.15 * floor.y[-5]:
+        # A spike that is still under way has not been taken out of the floor yet.
+        floor = Points(floor.t[:-4], floor.y[:-4])
     least = max(MIN_EFFECT_BYTES, MIN_EFFECT_SHARE * floor.y.min()) if len(floor.t) >= MIN_POINTS else np.inf
     if not len(floor.t) or np.ptp(floor.y) < least or not (accounts := account_for(floor, counts)):
         return
@@ -120,7 +121,7 @@ def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> I
 
 def _can_prove(floor: Points, basis: Basis, term: Term) -> bool:
     """Whether the count moved in a way that memory would hardly share by chance."""
-    objects, steps = term.values ** (1 / term.exponent), step_shapes(floor)
+    objects, steps = term.shares, step_shapes(floor)
     moved, elapsed = float(np.ptp(objects)), floor.t - floor.t[0]
     is_clock = least_scatter(objects, [elapsed, -elapsed]) < MIN_UNEVENNESS * moved
     # Objects expire on timers, and so do a program's own caches.

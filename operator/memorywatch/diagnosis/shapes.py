@@ -32,8 +32,8 @@ def step_shapes(points: Points) -> Floats:
 
 
 def warm_up_shapes(points: Points) -> Floats:
-    """Growth that fades, from at once to so slowly that it has only lost three quarters of its pace."""
-    return np.asarray(-np.exp(-_elapsed(points) / np.geomspace(0.02, 0.7, 24)[:, None]))
+    """Growth that fades, from at once to so slowly that a seventh of its pace is left."""
+    return np.asarray(-np.exp(-_elapsed(points) / np.geomspace(0.02, 0.5, 24)[:, None]))
 
 
 def look_alike_scatter(points: Points) -> float:

@@ -41,7 +41,8 @@ def _start_of(life: Lifetime) -> Start | None:
     later = usage.within(border, max(began + SETTLED_BY_SECONDS, border + 4 * step))
     if not early or len(later) < 2 or later.span < _MIN_SETTLED_SECONDS:
         return None
-    return Start(life, began, float(early.high.max()), quantile(later.low, 0.3), float(later.end[-1]))
+    level = quantile(later.low, 0.3)
+    return Start(life, began, float(early.high.max()), level, float(later.time[(later.low <= level).argmax()]))
 
 
 def level_between(usage: Series, first: float, last: float) -> float | None:
@@ -49,15 +50,16 @@ def level_between(usage: Series, first: float, last: float) -> float | None:
     return median(evenly(part).y) if part else None
 
 
-def has_more_objects(case: Case, first: float, last: float) -> bool:
-    """Whether, between two times, a resource that memory may follow clearly grew."""
+def object_growth(case: Case, first: float, last: float) -> float:
+    """The most that memory can have been multiplied by between two times, through resources that it may follow."""
+    factor = 1.0
     followed = {name for scaling in case.study(scalings) for name in (scaling.count.resource, *scaling.also)}
     for count in case.history.counts:
         between = count.series.touching(first, last).high
         added = between[-1] - between[0] if len(between) else 0
-        if added >= 50 and added >= 0.15 * between[0]:
+        if added >= 50:
             # One that moved about as much at other times, and that memory did not follow, explains nothing.
             others = (count.series.within(-np.inf, first).high, count.series.within(last).high)
             if count.resource in followed or sum(np.ptp(part) for part in others if len(part)) < added / 2:
-                return True
-    return False
+                factor = max(factor, float(between[-1] / max(between[0], 1)))
+    return factor

@@ -9,8 +9,8 @@ from memorywatch.diagnosis.starts import (
     PEAK_SECONDS,
     SETTLED_BY_SECONDS,
     Start,
-    has_more_objects,
     level_between,
+    object_growth,
     starts,
 )
 from memorywatch.model.findings import HIGH, INFO, MEDIUM, STARTUP_OVERSHOOT, WARNING, Finding
@@ -64,8 +64,8 @@ def _level_before(case: Case, start: Start) -> float | None:
     if not any(levels):
         return None
     # With more objects than before, a higher level is no surprise, and only the peak above it can be.
-    is_fuller = has_more_objects(case, seen - 3 * MINUTE, start.time + 2 * PEAK_SECONDS)
-    return max(*levels, start.settled if is_fuller else 0)
+    explained = max(levels) * object_growth(case, seen - 3 * MINUTE, start.time + 2 * PEAK_SECONDS)
+    return max(*levels, min(start.settled, explained))
 
 
 def _finding(case: Case, over: _Overshoot) -> Finding:

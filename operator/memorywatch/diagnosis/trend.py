@@ -110,7 +110,8 @@ class _Judge:
         for reading in _readings(floor):
             points, beside, in_step = self._without_objects(reading, known)
             for first in self._onsets(points):
-                if line := self._steady_line(points, first, floor, float(np.ptp((reading.y - points.y)[first:]))):
+                line = self._steady_line(points, first, floor, float(np.ptp((reading.y - points.y)[first:])))
+                if line and (reading is floor or _is_beyond_doubt(points.after(first), line, lowest)):
                     if not in_step:
                         return _trend(points, first, line, floor, beside, ())
                     undecided = undecided or _trend(points, first, line, floor, beside, in_step)
@@ -179,7 +180,13 @@ def _scatter_about_line(points: Points) -> float:
 
 def _is_seen_throughout(rising: Points) -> bool:
     """A long gap can hide a step."""
-    return bool(np.diff(rising.t).max() <= 0.3 * rising.span)
+    return bool(np.diff(rising.t).max() <= 0.45 * rising.span)
+
+
+def _is_beyond_doubt(rising: Points, line: Line, level: float) -> bool:
+    """Taking out a step or a cycle straightens any floor a little, so what is left must be twice as plain."""
+    rise = line.slope * rising.span
+    return rise >= 2 * max(MIN_RISE_SHARE * level, MIN_STRAIGHTNESS * rms(line.residuals(rising)))
 
 
 def _is_few_steps(rising: Points, rise: float) -> bool:
@@ -190,10 +197,10 @@ def _is_few_steps(rising: Points, rise: float) -> bool:
 def _falters(rising: Points, line: Line, slope_before: float) -> bool:
     early, middle, late = (slope / line.slope for slope in slopes_of_parts(rising, 3))
     # Growth that comes in bursts is uneven without fading. Its thirds get the room that chance needs.
-    room = min(2 * _chance_in_a_third(rising, line), 0.35)
+    room = min(2.5 * _chance_in_a_third(rising, line), 0.35)
     if min(early, middle, late) < MIN_THIRD_SHARE - room / 2 or late < MIN_LAST_THIRD_SHARE - room:
         return True
-    is_slowing = early > middle > late and late < 0.5 * early - room
+    is_slowing = early > middle > late and late < 0.45 * early - room
     return is_slowing or (slope_before > 1.3 * line.slope and late < MIN_KEPT_PACE * early)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from memorywatch.model.buckets import Buckets, Grid, Span, bucketed, changed
 from memorywatch.model.series import Changes, Floats
-from memorywatch.model.signals import ACTIVE_FILES, FILE_CACHE, HEAP_RELEASED, Reduction, Scope, Signal
+from memorywatch.model.signals import ACTIVE_FILES, FILE_CACHE, HEAP_RELEASED, SCRAPED, Reduction, Scope, Signal
 from memorywatch.model.targets import Replica
 from memorywatch.model.units import MINUTE
 
@@ -70,7 +70,9 @@ class HistoryBuilder:
         replica, stream = replica_of(signal, labels), _stream_of(signal, labels)
         if replica is None or stream is None:
             return
-        if signal.reduction is Reduction.COUNTER and not samples.are_rates:
+        if not len(times) and len(samples.times) and (signal.scope is Scope.CONTAINER or replica.job):
+            stream, times, values = Stream(SCRAPED, stream.container), samples.times.max(keepdims=True), np.ones(1)
+        elif signal.reduction is Reduction.COUNTER and not samples.are_rates:
             times, values = self._rates(hash(frozenset(labels.items())), times, values)
         if len(times):
             self._merge(self.replicas.setdefault(replica, {}), stream, times, values)

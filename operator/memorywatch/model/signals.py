@@ -79,6 +79,8 @@ ENDED = Signal("last end", ("kube_pod_container_status_last_terminated_timestamp
 END_REASON = Signal(
     "last end's reason", ("kube_pod_container_status_last_terminated_reason",), _STATUS, _SETTING, variant="reason"
 )
+# That a container was scraped although none of its samples could be used, so that it is still listed.
+SCRAPED = Signal("scrape", (), _STATUS, _SETTING)
 # The times of a run's start and of a kill, as the pod's own status gives them.
 RUN_STARTED = Signal("run's start", (), _STATUS, _SETTING)
 KILLED = Signal("kill", (), _STATUS, _SETTING)

@@ -1,0 +1,25 @@
+"""From recorded or made-up series to histories, without a file in between."""
+
+from collections.abc import Iterable
+
+from dev.recordings import Recorded
+from memorywatch.model.assembly import all_histories
+from memorywatch.model.buckets import Span
+from memorywatch.model.builder import HistoryBuilder, Samples, with_parts_summed
+from memorywatch.model.history import History
+from memorywatch.model.signals import signal_of
+
+
+def samples_of(series: Iterable[Recorded]) -> list[Samples]:
+    known = ((signal_of(each.labels), each) for each in series if len(each.times))
+    return list(with_parts_summed(Samples(signal, s.labels, s.times, s.values) for signal, s in known if signal))
+
+
+def histories_of(series: Iterable[Recorded], now: float | None = None) -> list[History]:
+    """As of `now`, or else of the last sample."""
+    samples = samples_of(series)
+    first, last = min(s.times.min() for s in samples), max(s.times.max() for s in samples)
+    builder = HistoryBuilder(Span(float(first), now or float(last)))
+    for each in samples:
+        builder.add(each)
+    return list(all_histories(builder))

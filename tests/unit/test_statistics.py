@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.accuracy.catalogue import CATALOGUE
+from benchmarks.accuracy.judging import Draw, judge
+from memorywatch.diagnosis.advice import remedies, roomier_limit
+from memorywatch.diagnosis.floors import Points, floor_of
+from memorywatch.diagnosis.lines import robust_line, suffix_fits
+from memorywatch.diagnosis.trend import find_trend
+from memorywatch.model.findings import TYPES
+from memorywatch.model.series import Series
+from memorywatch.model.units import GIB, HOUR, MIB, size
+
+seeds = st.integers(0, 2**32)
+TIMES = 1.8e9 + np.arange(0, 10 * HOUR, 60.0)
+
+
+def series(values):
+    return Series(TIMES, TIMES, values, values)
+
+
+def trend_in(values):
+    return find_trend(series(values), (), min_seconds=HOUR, min_bytes=8 * MIB)
+
+
+@given(seeds, st.floats(-1e4, 1e4))
+def test_the_robust_line_ignores_a_few_wild_points(seed, slope):
+    rng, t = np.random.default_rng(seed), TIMES[:48]
+    y = 1e8 + slope * (t - t[0])
+    y[rng.choice(48, 6)] += rng.normal(0, 1e9, 6)
+    assert robust_line(Points(t, y)).slope == pytest.approx(slope, abs=1e-6)
+
+
+@given(seeds, st.integers(0, 40))
+def test_suffix_fits_agree_with_least_squares(seed, first):
+    t, y = TIMES[:48], 1e9 + np.random.default_rng(seed).normal(0, 1e6, 48).cumsum()
+    x = t[first:] - t[first]
+    line = np.polyfit(x, y[first:], 1)
+    rise, scatter = suffix_fits(Points(t, y))
+    assert rise[first] == pytest.approx(line[0] * x[-1], rel=1e-6)
+    assert scatter[first] == pytest.approx((y[first:] - np.polyval(line, x)).std(), rel=1e-6)
+
+
+@given(seeds)
+def test_garbage_and_spikes_do_not_lift_the_floor(seed):
+    values = 100 * MIB + np.arange(len(TIMES)) % 4 * 20.0 * MIB
+    for at in np.random.default_rng(seed).choice(np.arange(50, 550, 100), 3, replace=False):
+        values[at : at + 30] += 300 * MIB
+    assert set(floor_of(series(values)).y) == {100 * MIB}
+
+
+@given(seeds, st.floats(5, 500), st.floats(0, 6))
+def test_a_leaks_rate_and_onset_are_recovered(seed, mib_per_hour, onset):
+    hours = (TIMES - TIMES[0]) / HOUR
+    garbage = np.random.default_rng(seed).uniform(0, 5, len(TIMES))
+    trend = trend_in((100 + mib_per_hour * np.maximum(hours - onset, 0) + garbage) * MIB)
+    assert trend.rate * HOUR / MIB == pytest.approx(mib_per_hour, rel=0.1)
+    assert (trend.onset - TIMES[0]) / HOUR == pytest.approx(onset, abs=0.75)
+
+
+@given(seeds, st.floats(0, 10), st.floats(0, 1000))
+def test_noise_and_a_step_are_no_trend(seed, hour, step):
+    noise = np.random.default_rng(seed).uniform(0, 10, len(TIMES))
+    assert trend_in((100 + noise + step * (TIMES[0] + hour * HOUR < TIMES)) * MIB) is None
+
+
+@given(st.floats(MIB, 500 * GIB))
+def test_an_advised_limit_covers_the_peak_as_it_is_printed(peak):
+    printed = size(roomier_limit(peak))
+    assert float(printed[:-2]) * {"Mi": MIB, "Gi": GIB}[printed[-2:]] >= 1.3 * peak * (1 - 1e-12)
+
+
+def test_every_type_has_advice_and_advice_names_only_known_types():
+    assert {kind for remedy in remedies() for kind in remedy.types} == set(TYPES)
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_each_type_is_told_from_its_near_misses_in_generated_histories(kind):
+    """A small sample of what `make accuracy` measures: each plot once."""
+    cases, near_misses = CATALOGUE[kind]
+    found = [kind in judge(Draw(7, kind, True, n)).found for n in range(max(len(cases), 5))]
+    invented = [kind in judge(Draw(7, kind, False, n)).invented for n in range(max(len(near_misses), 5))]
+    assert np.mean(found) >= 0.8
+    assert np.mean(invented) <= 0.2
