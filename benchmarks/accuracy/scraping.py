@@ -69,7 +69,7 @@ def scrape(story: Story) -> Scraped:
     for replica, number, run, t, memory in runs:
         labels = {"namespace": "lab", "pod": f"controller-{replica}", "container": "manager", "job": "controller"}
         labels |= {"id": f"/{replica}/{number}", "image": run.image}
-        for signal, values in (*_memory_signals(story, run, memory), *_traffic(story, run, t, traffic)):
+        for signal, values in (*memory_signals(story, run, memory), *traffic_signals(story, run, t, traffic)):
             if _is_scraped(story, signal):
                 is_time = signal in (s.CONTAINER_START, s.PROCESS_START)
                 values = np.broadcast_to(values + scraped.epoch * is_time, t.shape)
@@ -97,7 +97,7 @@ def _is_scraped(story: Story, signal: Signal) -> bool:
     return signal is not s.JVM_HEAP and (story.signals == "full" or signal is not s.HEAP_LIVE)
 
 
-def _memory_signals(story: Story, run: Run, memory: Memory) -> Iterator[tuple[Signal, Floats | float]]:
+def memory_signals(story: Story, run: Run, memory: Memory) -> Iterator[tuple[Signal, Floats | float]]:
     heap_reserved = np.maximum.accumulate(memory.heap_held)
     yield from {
         s.WORKING_SET: memory.rss + memory.files,
@@ -119,7 +119,7 @@ def _memory_signals(story: Story, run: Run, memory: Memory) -> Iterator[tuple[Si
     yield from ((s.CGROUP_LIMIT, story.limit or 0), (s.GOMEMLIMIT, story.gomemlimit or 2.0**63))
 
 
-def _traffic(story: Story, run: Run, t: Floats, usual: float) -> Iterator[tuple[Signal, Floats]]:
+def traffic_signals(story: Story, run: Run, t: Floats, usual: float) -> Iterator[tuple[Signal, Floats]]:
     """The counters, each from the start of its run."""
     rng, elapsed = story.rng, np.diff(t, prepend=max(run.start, t[0] - story.cadence))
     listed, objects = story.base * _LIST_BYTES_PER_LIVE_BYTE, story.base / _BYTES_PER_OBJECT

@@ -90,8 +90,11 @@ class Scheduler:
             thread.start()
 
     def stop(self) -> None:
+        self._is_stopped = True
+        self.wake()
+
+    def wake(self) -> None:
         with self._changed:
-            self._is_stopped = True
             self._changed.notify_all()
 
     def notice(self, ref: Ref, generation: int, *, has_verdict: bool) -> None:

@@ -7,7 +7,8 @@ import asyncio
 import logging
 import random
 import signal
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -49,15 +50,16 @@ class OperatorSettings:
 
 
 class Operator:
-    def __init__(self, settings: OperatorSettings) -> None:
+    def __init__(self, settings: OperatorSettings, clock: Callable[[], float] = time.time) -> None:
         self._settings = settings
         self._api = api = KubernetesApi()
         self._metrics = Metrics()
         self._is_watching = False
         source = PrometheusSource(PrometheusClient(settings.prometheus, self._on_query))
         kills = KillWatcher(api, lambda uid: self._scheduler.hurry(uid))
-        analyst = Analyst(api, source, kills, self._metrics, settings.trusted_namespaces or [api.namespace])
-        self._scheduler: Scheduler = Scheduler(analyst.analyze, analyst.forget)
+        analyst = Analyst(api, source, kills, self._metrics, settings.trusted_namespaces or [api.namespace], clock)
+        self._scheduler: Scheduler = Scheduler(analyst.analyze, analyst.forget, clock)
+        self.notice_clock_change = self._scheduler.wake
         api.on_call = self._scheduler.note_progress
 
     async def run(self) -> None:

@@ -1,0 +1,33 @@
+"""The real operator, with a clock that the benchmark can put forward. Usage: URL PORT OFFSET_FILE
+
+A cycle of five minutes can then be played in the time that its work takes. SIGUSR1 says that the offset has changed.
+"""
+
+import asyncio
+import signal
+import sys
+import time
+from pathlib import Path
+
+from memorywatch.controller.logs import configure_logs
+from memorywatch.controller.wiring import Operator, OperatorSettings
+from memorywatch.sources.prometheus.settings import PrometheusSettings
+
+
+async def _run(url: str, port: str, offset_file: str) -> None:
+    offset = float(Path(offset_file).read_text())
+    settings = OperatorSettings(PrometheusSettings(url), listen_address=("127.0.0.1", int(port)))
+    operator = Operator(settings, clock=lambda: time.time() + offset)
+
+    def move() -> None:
+        nonlocal offset
+        offset = float(Path(offset_file).read_text())
+        operator.notice_clock_change()
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, move)
+    await operator.run()
+
+
+if __name__ == "__main__":
+    configure_logs("warning", "plain")
+    asyncio.run(_run(*sys.argv[1:]))

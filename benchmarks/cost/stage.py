@@ -1,0 +1,140 @@
+"""A fleet on real servers with the operator at work on it, and the readings taken from them."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.cost.fleet import Fleet
+from dev.cluster import Json, running_cluster
+from dev.processes import Process, free_port, http, wait_for
+from dev.prometheus import running_prometheus
+from memorywatch.controller.scheduler import Ref, next_slot
+from memorywatch.model.units import KIB, MINUTE
+from memorywatch.model.watch import API_VERSION, KIND, PLURAL
+from memorywatch.sources.kubernetes.api import path_of
+
+CYCLE = 5 * MINUTE
+
+
+class Cost(NamedTuple):
+    requests: float
+    bytes: float
+    cpu: float
+
+    def since(self, before: "Cost") -> "Cost":
+        return Cost(*(now - then for now, then in zip(self, before, strict=True)))
+
+
+def memory_of(process: Process, field: str = "VmRSS") -> int:
+    match = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process.child.pid}/status").read_text())
+    assert match
+    return int(match[1]) * KIB
+
+
+def _cpu_of(process: Process) -> float:
+    fields = Path(f"/proc/{process.child.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+class Stage:
+    def __init__(self, fleet: Fleet, folder: Path, stack: ExitStack) -> None:
+        self.fleet, self._folder = fleet, folder
+        self.store = stack.enter_context(running_prometheus(folder / "prometheus"))
+        self.store.load(fleet.series())
+        self.cluster = stack.enter_context(running_cluster(folder / "cluster"))
+        self.cluster.install_crd()
+        fleet.create(self.cluster)
+        self._env = {"KUBECONFIG": str(self.cluster.kubeconfig)}
+        self._set_offset(fleet.now)
+        port = free_port()
+        self._url = f"http://127.0.0.1:{port}"
+        command = [sys.executable, "-m", "benchmarks.cost.clocked", self.store.url, str(port), str(folder / "offset")]
+        self.operator = stack.enter_context(Process(command, folder / "operator.log", self._env))
+        self.operator.wait_until_ok(f"{self._url}/readyz")
+
+    @property
+    def now(self) -> float:
+        return time.time() + self._offset
+
+    def _set_offset(self, now: float) -> None:
+        self._offset = now - time.time()
+        (self._folder / "offset").write_text(repr(self._offset))
+
+    def statuses(self, namespace: str = "") -> list[Json]:
+        watches = self.cluster.call("GET", path_of(API_VERSION, PLURAL, namespace))["items"]
+        return [watch.get("status", {}) for watch in watches]
+
+    def wait_for_analyses(self, namespaces: Sequence[str], since: float) -> None:
+        def is_done(namespace: str) -> bool:
+            times = [status.get("lastAnalysisTime") for status in self.statuses(namespace)]
+            return all(when and datetime.fromisoformat(when).timestamp() >= since - 1 for when in times)
+
+        for namespace in namespaces:
+            wait_for(f"the analysis of {namespace}", lambda namespace=namespace: is_done(namespace), 3600)  # type: ignore[misc]
+
+    def jump_to(self, now: float, due: Sequence[str]) -> None:
+        assert self.now < now < self.fleet.last, "The benchmark has run past its samples"
+        self._set_offset(now)
+        self.operator.child.send_signal(signal.SIGUSR1)
+        self.wait_for_analyses(due, now)
+
+    def play_cycle(self, start: float) -> Cost:
+        """Five minutes, with each watch falling due at its own moment as it does in production."""
+        due = {namespace: next_slot(Ref(namespace, "", ""), CYCLE, start) for namespace in self.fleet.namespaces}
+        before = self.cost()
+        for moment in sorted(set(due.values())):
+            self.jump_to(moment + 1, [namespace for namespace in due if due[namespace] == moment])
+        # The last status writes come back to the operator as events, which is part of the cycle.
+        time.sleep(1)
+        return self.cost().since(before)
+
+    def cost(self) -> Cost:
+        cpu, text = _cpu_of(self.operator), http.get(f"{self._url}/metrics", timeout=60).text
+        requests, size = (
+            re.findall(rf"(?m)^memorywatch_{name}_total (\S+)", text) for name in ("queries", "query_bytes")
+        )
+        return Cost(float(requests[0]), float(size[0]), cpu)
+
+    def seconds_to_verdict(self, namespace: str) -> float:
+        """For one more watch of ten containers, which is then deleted."""
+        metadata, spec = (
+            {"namespace": namespace, "name": "probe"},
+            {"selector": {"matchLabels": {"tier": "controller"}}},
+        )
+        body = json.dumps({"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": spec})
+        began = time.monotonic()
+        self.cluster.kubectl("apply", "-f", "-", stdin=body)
+        wait_for("a verdict", lambda: self.cluster.status_of(namespace, "probe").get("lastAnalysisTime"), 600)
+        seconds = time.monotonic() - began
+        self.cluster.call("DELETE", path_of(API_VERSION, PLURAL, namespace, "probe"))
+        return seconds
+
+    def idle_kopf_rss(self) -> int:
+        log = self._folder / "idle.log"
+        with Process([sys.executable, "-m", "benchmarks.cost.baselines", "idle"], log, self._env) as idle:
+            wait_for("the idle operator", lambda: "watching" in log.read_text())
+            time.sleep(3)
+            return memory_of(idle)
+
+    def plain_way(self) -> Cost:
+        pods = ["/".join(pod) for pod in self.fleet.pods()]
+        command = [sys.executable, "-m", "benchmarks.cost.baselines", "plain", self.store.url, str(self.fleet.now)]
+        return Cost(
+            *json.loads(subprocess.check_output([*command, *pods], env={**os.environ, "NO_PROXY": "127.0.0.1"}))
+        )
+
+
+@contextmanager
+def staged(fleet: Fleet, folder: Path) -> Iterator[Stage]:
+    folder.mkdir()
+    with ExitStack() as stack:
+        yield Stage(fleet, folder, stack)
