@@ -2,7 +2,6 @@
 
 import argparse
 import multiprocessing
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -92,7 +91,6 @@ def main() -> None:
         Draw(args.seed, kind, is_case, n) for kind in TYPES for is_case in (True, False) for n in range(args.cases)
     ]
     print(f"Judging {len(draws):,} generated histories, seed {args.seed}\n", flush=True)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with multiprocessing.get_context("spawn").Pool() as pool:
         outcomes = pool.map(judge, draws, chunksize=20)
     for o in outcomes if args.mistakes else ():

@@ -9,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import memorywatch.cli  # noqa: F401  The real command has this in its memory too.
 from memorywatch.controller.logs import configure_logs
 from memorywatch.controller.wiring import Operator, OperatorSettings
 from memorywatch.sources.prometheus.settings import PrometheusSettings

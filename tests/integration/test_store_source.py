@@ -17,7 +17,7 @@ from dev.recordings import Recorded, recording, write_matrix
 from memorywatch.model import signals
 from memorywatch.model.assembly import all_histories
 from memorywatch.model.promql import equals
-from memorywatch.model.signals import Reduction, Scope, signal_of
+from memorywatch.model.signals import Scope, signal_of
 from memorywatch.model.units import DAY, HOUR, MIB, MINUTE
 from memorywatch.model.watch import ObjectCount
 from memorywatch.sources.errors import SourceError
@@ -152,7 +152,7 @@ def outline(history):
 
 
 def is_gauge(signal):
-    return signal.reduction is Reduction.GAUGE
+    return signal.is_gauge
 
 
 def types_in(history):

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from memorywatch.controller import allocator
 from memorywatch.controller.events import post_events
 from memorywatch.controller.metrics import Metrics
 from memorywatch.controller.scheduler import Lane, Next, Ref
@@ -65,6 +66,8 @@ class Analyst:
             if len(refs) == 1:
                 self._own_up(refs[0], fault)
             raise
+        finally:
+            allocator.give_back()
 
     def _own_up(self, ref: Ref, fault: Exception) -> None:
         """Without this a fault of ours would leave Ready=True, and perhaps Healthy, standing for ever."""

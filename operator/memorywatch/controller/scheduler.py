@@ -4,21 +4,24 @@ Work runs in three lanes, so that no kind of watch can hold up another: those th
 batches, new ones take turns at loading, and those that failed are tried one by one.
 """
 
+import itertools
 import logging
 import random
 import threading
 import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
 _log = logging.getLogger(__name__)
+_arrivals = itertools.count()
 
 # Watches fall due at this many moments of their interval: few enough to share queries, enough to spread the load.
 SLOTS = 8
 MAX_BATCH = 200
+TURNS_IN_A_ROW = 3
 FIRST_RETRY_SECONDS = 5
 MAX_RETRY_SECONDS = 120
 # A crash loop in a large watch starts no more analyses than this allows.
@@ -54,12 +57,18 @@ class _Entry:
     # Whether its status already answers this generation, as after a restart of the operator.
     has_verdict: bool
     due: float
+    arrival: int = field(default_factory=_arrivals.__next__)
     lane: Lane = Lane.LOADING
     turns: int = 0
     began: float = 0.0
     is_busy: bool = False
     is_wanted_again: bool = False
     is_deleted: bool = False
+
+
+def _urgency(entry: _Entry) -> tuple[bool, int, int]:
+    """Someone is waiting for the watch that was applied last, unless it is large and has had its turns."""
+    return entry.has_verdict, entry.turns // TURNS_IN_A_ROW, -entry.arrival
 
 
 def next_slot(ref: Ref, interval: float, now: float) -> float:
@@ -104,7 +113,7 @@ class Scheduler:
             if not entry:
                 self._entries[ref.uid] = _Entry(ref, generation, has_verdict, self._clock())
             elif generation > entry.generation:
-                entry.generation, entry.has_verdict, entry.turns = generation, False, 0
+                entry.generation, entry.has_verdict, entry.turns, entry.arrival = generation, False, 0, next(_arrivals)
                 entry.lane, entry.due, entry.is_wanted_again = Lane.LOADING, self._clock(), entry.is_busy
             else:
                 return
@@ -114,7 +123,7 @@ class Scheduler:
         with self._changed:
             if entry := self._entries.get(uid):
                 entry.due = min(entry.due, entry.began + MIN_SECONDS_BETWEEN_KILL_RUNS)
-                entry.is_wanted_again = entry.is_busy
+                entry.is_wanted_again, entry.arrival = entry.is_busy, next(_arrivals)
                 # In an outage the queue of failed watches is long, and a kill can be reported without Prometheus.
                 if entry.lane is Lane.FAILING:
                     entry.lane, entry.turns = Lane.LOADING, 0
@@ -159,8 +168,7 @@ class Scheduler:
                 waiting = [entry for entry in self._entries.values() if entry.lane is lane and not entry.is_busy]
                 if due := [entry for entry in waiting if entry.due <= now]:
                     if lane is Lane.LOADING:
-                        # Someone is waiting for the watch that was applied last, and a large one has had its turns.
-                        batch = [min(due, key=lambda entry: (entry.has_verdict, entry.turns, -entry.due))]
+                        batch = [min(due, key=_urgency)]
                     else:
                         batch = sorted(due, key=lambda entry: entry.due)[: MAX_BATCH if lane is Lane.STEADY else 1]
                     for entry in batch:

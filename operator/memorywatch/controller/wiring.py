@@ -4,6 +4,7 @@ Only `on.event` is used: kopf's timers and daemons add a finalizer, which would 
 """
 
 import asyncio
+import gc
 import logging
 import random
 import signal
@@ -17,6 +18,7 @@ from typing import Any
 import kopf
 
 from memorywatch import __version__
+from memorywatch.controller import allocator
 from memorywatch.controller.analyst import Analyst
 from memorywatch.controller.endpoints import serving
 from memorywatch.controller.metrics import Metrics
@@ -51,6 +53,7 @@ class OperatorSettings:
 
 class Operator:
     def __init__(self, settings: OperatorSettings, clock: Callable[[], float] = time.time) -> None:
+        allocator.configure()
         self._settings = settings
         self._api = api = KubernetesApi()
         self._metrics = Metrics()
@@ -65,6 +68,8 @@ class Operator:
     async def run(self) -> None:
         """Until SIGTERM or SIGINT. Raises ApiError if the operator cannot start at all."""
         self._require_resource()
+        # What was imported lives for good, and need not be gone through at every full collection.
+        gc.freeze()
         self._scheduler.start()
         usual = max(STALL_SECONDS, STALL_TIMEOUTS * self._settings.prometheus.timeout)
         stall_seconds = self._settings.stall_seconds or usual

@@ -1,6 +1,6 @@
 """Whether there is enough data to call a target healthy, and what is missing."""
 
-from memorywatch.diagnosis.case import Case
+from memorywatch.diagnosis.case import FRESH_SECONDS, Case
 from memorywatch.diagnosis.floors import heap_basis
 from memorywatch.diagnosis.growth import WITH_HEAP
 from memorywatch.diagnosis.trend import MIN_POINTS
@@ -15,12 +15,14 @@ MIN_SECONDS_WITHOUT_HEAP = 2 * HOUR
 
 def doubt_about(case: Case) -> Doubt | None:
     lifetimes = [life for life in case.history.lifetimes if life.usage or heap_basis(life)]
+    kills = case.history.kills
+    if not case.running and kills and case.now - kills[-1].time <= FRESH_SECONDS:
+        return Doubt("NoSeries", "It is killed before it can be scraped, so nothing but the kills can be judged")
     if not lifetimes:
-        return Doubt(
-            "NoSeries",
-            f"There are no memory samples. Check that the container runs and that {case.query(signals.WORKING_SET)} "
-            "is scraped from the kubelet's cAdvisor",
-        )
+        check = f"the container runs and that {case.query(signals.WORKING_SET)} is scraped from the kubelet's cAdvisor"
+        if not case.history.target.container:
+            check = f"the job's name is right and that Prometheus has {case.query(signals.PROCESS_RSS)}"
+        return Doubt("NoSeries", f"There are no memory samples. Check that {check}")
     if not case.running:
         last = max(life.last for life in lifetimes)
         return Doubt("StaleSeries", f"The last sample is from {clock(last)}. Check that it runs and is still scraped")

@@ -1,7 +1,10 @@
 """The floor: what memory comes back down to. Garbage, bursts and spikes all lie above it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +14,9 @@ from memorywatch.model.series import Floats, Series, median, quantile
 from memorywatch.model.signals import Signal
 from memorywatch.model.units import MINUTE
 
+K = TypeVar("K")
+T = TypeVar("T")
+
 # Enough points to tell a line from a curve, few enough that each block holds a collection.
 BLOCKS = 48
 # A controller fills its caches, and Go returns the list's garbage, within about this long.
@@ -18,6 +24,19 @@ STARTUP_SECONDS = 3 * MINUTE
 STARTUP_SAMPLES = 4
 _MIN_COLLECTIONS = 5
 _OLD_COLLECTION_LEAVES = 0.85
+
+
+def once_for_each(work: Callable[[K], T]) -> Callable[[K], T]:
+    """Remembers a result for as long as its argument lives. Most detectors ask for the same few floors."""
+    results: WeakKeyDictionary[K, T] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(subject: K) -> T:
+        if subject not in results:
+            results[subject] = work(subject)
+        return results[subject]
+
+    return remembered
 
 
 class Points(NamedTuple):
@@ -50,8 +69,10 @@ def block_minima(series: Series, blocks: int = BLOCKS) -> Points:
     if len(time) <= blocks:
         return Points(time, low)
     block = ((time - time[0]) * (blocks * (1 - 1e-9) / (time[-1] - time[0]))).astype(int)
-    order = np.lexsort((low, block))
-    lowest = order[np.concatenate(([True], block[1:] != block[:-1]))]
+    opens = np.concatenate(([True], block[1:] != block[:-1]))
+    firsts = opens.nonzero()[0]
+    at_minimum = (low == np.minimum.reduceat(low, firsts)[opens.cumsum() - 1]).nonzero()[0]
+    lowest = at_minimum[at_minimum.searchsorted(firsts)]
     return Points(time[lowest], low[lowest])
 
 
@@ -65,6 +86,11 @@ def floor_of(series: Series, blocks: int = BLOCKS) -> Points:
     # The last sample of a dying container is often a dip, so the end is no lower than the point before it.
     padded = np.concatenate((np.full(4, -np.inf), y[:1], middle, np.full(5, max(y[-1], middle[-1]))))
     return Points(t, _sliding(np.maximum, _sliding(np.minimum, padded)))
+
+
+@once_for_each
+def whole_floor(series: Series) -> Points:
+    return floor_of(series)
 
 
 def _sliding(pick: np.ufunc, values: Floats) -> Floats:
@@ -85,11 +111,13 @@ def recent(series: Series, seconds: float, samples: int = 6) -> Series:
     return series.touching(series.end[-1] - max(seconds, samples * series.cadence)) if series else series
 
 
+@once_for_each
 def resident_basis(life: Lifetime) -> Basis:
     name = "working set" if life.resident_signal is signals.WORKING_SET else "RSS"
     return Basis(f"{name} floor", life.resident_signal, settled(life, life.resident))
 
 
+@once_for_each
 def heap_basis(life: Lifetime) -> Basis | None:
     """The live heap, from the best signal that this process exports for most of its life."""
     signal = life.best_of(signals.HEAP_LIVE, signals.HEAP_ALLOC, signals.HEAP_GOAL, signals.JVM_HEAP)

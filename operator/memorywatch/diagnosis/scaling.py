@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from memorywatch.diagnosis.case import Case
-from memorywatch.diagnosis.floors import Basis, Points, floor_of, heap_basis, resident_basis
+from memorywatch.diagnosis.floors import Basis, Points, heap_basis, resident_basis, whole_floor
 from memorywatch.diagnosis.objects import MIN_UNEVENNESS, Explanation, Term, account_for, moving_counts
 from memorywatch.diagnosis.shapes import leak_shapes, least_scatter, look_alike_scatter, step_shapes
 from memorywatch.model.findings import HIGH, LOW, MEDIUM, OBJECT_SCALING, SUPERLINEAR_SCALING, Trace
@@ -101,7 +101,7 @@ def scalings(case: Case) -> list[Scaling]:
 
 def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> Iterator[Scaling]:
     basis = heap_basis(life) or resident_basis(life)
-    floor = floor_of(basis.series)
+    floor = whole_floor(basis.series)
     if len(floor.y) >= MIN_POINTS + 4 and floor.y[-1] > 1.15 * floor.y[-5]:
         # A spike that is still under way has not been taken out of the floor yet.
         floor = Points(floor.t[:-4], floor.y[:-4])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memorywatch.diagnosis.floors import Points, floor_of
+from memorywatch.diagnosis.floors import Points, floor_of, whole_floor
 from memorywatch.diagnosis.lines import Line, rms, robust_line, slopes_of_parts, suffix_fits
 from memorywatch.diagnosis.objects import Explanation, account_for
 from memorywatch.diagnosis.shapes import is_warm_up, look_alike_scatter
@@ -75,7 +75,7 @@ def find_trend(
     """The longest steady rise that lasts to the end of the series."""
     if len(series) < min_points or series.span < min_seconds:
         return None
-    whole = floor_of(series)
+    whole = whole_floor(series)
     # The fast way out for nearly every container: the end is no higher than the lowest that it has been.
     lowest = float(whole.y.min())
     if max(whole.y[-1], median(series.low[-5:])) - lowest < 0.7 * max(min_bytes, MIN_RISE_SHARE * lowest):

@@ -6,20 +6,26 @@ as reducing once, and a history built in steps equals one built at once.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memorywatch.model.series import Changes, Floats, Series
+from memorywatch.model.signals import Reduction
 from memorywatch.model.units import DAY, HOUR, MINUTE
 
 # From which age a width applies. Younger samples are kept as they came: a relist's download shows only then.
-WIDTH_FROM_AGE = ((2 * HOUR, 5 * MINUTE), (DAY, 15 * MINUTE), (8 * DAY, HOUR), (32 * DAY, 6 * HOUR))
+WIDTH_FROM_AGE = ((2 * HOUR, 5 * MINUTE), (12 * HOUR, 15 * MINUTE), (8 * DAY, HOUR), (32 * DAY, 6 * HOUR))
 MAX_AGE = 400 * DAY
 # A crash loop changes its start time for ever. This is three days of one.
 MAX_CHANGES = 1000
+# Sixteen bits then reach 2**64. The code rises with the value, so minima and maxima can be taken of the codes.
+_CODES_PER_DOUBLING = 1024
+
+Times = NDArray[np.uint32]
+Stored = NDArray[np.float32] | NDArray[np.uint16]
 
 
 class Span(NamedTuple):
@@ -69,13 +75,19 @@ class Grid:
         return [Tier(*part) for part in parts if part[0] < part[1]]
 
 
+@lru_cache(maxsize=8)
+def grid_of(span: Span) -> Grid:
+    """Histories that move on together share one grid."""
+    return Grid(span)
+
+
 @dataclass(frozen=True, slots=True)
 class Buckets:
-    """A stored series. The widths follow from the grid, and float32 is exact to a part in ten million."""
+    """A stored series. The widths follow from the grid. Where only one extreme is kept, `low` is `high`."""
 
-    end: NDArray[np.uint32]
-    low: NDArray[np.float32]
-    high: NDArray[np.float32]
+    end: Times
+    low: Stored
+    high: Stored
     grid: Grid
 
     @property
@@ -83,33 +95,64 @@ class Buckets:
         return float(self.end[-1])
 
     def read(self) -> Series:
-        end = self.end.astype(float)
-        return Series(end - self.grid.widths(end), end, self.low.astype(float), self.high.astype(float))
+        end, low = self.end.astype(float), _values(self.low)
+        return Series(end - self.grid.widths(end), end, low, low if self.high is self.low else _values(self.high))
 
 
-def bucketed(
-    kept: Buckets | None, times: Floats, values: Floats, grid: Grid, *, finest: int = 1, only_high: bool = False
-) -> Buckets | None:
-    """What was kept and the new samples, on this grid; None if nothing lies on it."""
-    low = high = values.astype(np.float32)
-    if kept:
-        times = np.concatenate((kept.end, times))
-        low, high = np.concatenate((kept.low, low)), np.concatenate((kept.high, high))
-    widths = np.maximum(grid.widths(times), finest)
-    ends = np.ceil(times / widths) * widths
-    order = ends.argsort(kind="stable")
-    order = order[ends[order].searchsorted(grid.start, "right") :]
-    if not len(order):
-        return None
-    ends = ends[order]
-    firsts = np.concatenate(([True], ends[1:] != ends[:-1])).nonzero()[0]
-    high = np.maximum.reduceat(high[order], firsts)
-    low = high if only_high else np.minimum.reduceat(low[order], firsts)
-    return Buckets(ends[firsts].astype(np.uint32), low, high, grid)
+def stored(values: Floats, *, is_exact: bool) -> Stored:
+    """Values as they are kept: to a part in ten million, or in half the room to a part in three thousand."""
+    if is_exact:
+        return values.astype(np.float32)
+    return np.asarray(np.rint(np.log2(values + 1) * _CODES_PER_DOUBLING), np.uint16)
+
+
+def _values(kept: Stored) -> Floats:
+    return np.asarray(np.exp2(kept / _CODES_PER_DOUBLING) - 1 if kept.dtype == np.uint16 else kept, float)
+
+
+class Merge(NamedTuple):
+    """How kept buckets and new samples, laid end to end, fall into the buckets of a grid."""
+
+    order: NDArray[np.intp]
+    firsts: NDArray[np.intp]
+    end: Times
+    grid: Grid
+
+    @classmethod
+    def of(cls, kept: Times | None, times: Floats, grid: Grid, finest: int = 1) -> "Merge":
+        times = times if kept is None else np.concatenate((kept, times))
+        widths = np.maximum(grid.widths(times), finest)
+        ends = np.ceil(times / widths) * widths
+        order = ends.argsort(kind="stable")
+        order = order[ends[order].searchsorted(grid.start, "right") :]
+        ends = ends[order]
+        firsts = np.concatenate(([len(ends) > 0], ends[1:] != ends[:-1])).nonzero()[0]
+        return cls(order, firsts, ends[firsts].astype(np.uint32), grid)
+
+    def apply(self, kept: Buckets | None, values: Stored, reduction: Reduction) -> Buckets | None:
+        """None if nothing lies on the grid."""
+        if not len(self.end):
+            return None
+
+        def reduced(extreme: np.ufunc, before: Stored | None) -> Stored:
+            joined = values if before is None else np.concatenate((before, values))
+            result: Stored = extreme.reduceat(joined[self.order], self.firsts)
+            return result
+
+        if reduction is Reduction.FLOOR:
+            low = high = reduced(np.minimum, kept.low if kept else None)
+        else:
+            high = reduced(np.maximum, kept.high if kept else None)
+            low = reduced(np.minimum, kept.low if kept else None) if reduction is Reduction.GAUGE else high
+        return Buckets(self.end, low, high, self.grid)
 
 
 def changed(kept: Changes | None, times: Floats, values: Floats, grid: Grid) -> Changes | None:
     """A setting with the new samples, which are in time order, merged in; None if it was last seen before the grid."""
+    # Nearly every setting has had one value all along, and is only seen again.
+    is_later = kept and len(times) and times[0] >= kept.first_seen and times[-1] > grid.start
+    if kept and is_later and len(kept.points) == 1 and set(values.tolist()) == {kept.points[0][1]}:
+        return Changes(kept.points, max(kept.last_seen, float(times[-1])))
     points, last_seen = (list(kept.points), kept.last_seen) if kept else ([], -math.inf)
     if len(times):
         differs = np.concatenate(([True], values[1:] != values[:-1]))

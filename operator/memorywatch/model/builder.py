@@ -4,13 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
 
-from memorywatch.model.buckets import Buckets, Grid, Span, bucketed, changed
+from memorywatch.model.buckets import Buckets, Grid, Merge, Span, Times, changed, grid_of, stored
 from memorywatch.model.series import Changes, Floats
-from memorywatch.model.signals import ACTIVE_FILES, FILE_CACHE, HEAP_RELEASED, SCRAPED, Reduction, Scope, Signal
+from memorywatch.model.signals import (
+    ACTIVE_FILES,
+    FILE_CACHE,
+    HEAP_RELEASED,
+    JVM_HEAP,
+    PROCESS_RSS,
+    RSS,
+    SCRAPED,
+    WORKING_SET,
+    Reduction,
+    Scope,
+    Signal,
+)
 from memorywatch.model.targets import Replica
 from memorywatch.model.units import MINUTE
 
@@ -20,6 +33,9 @@ _LARGEST_VALUE = 1e19
 _NOT_CONTAINERS = ("", "POD")
 # Runs of one container in one pod that are kept. Older ones add nothing that these don't show.
 MAX_RUNS = 64
+_MERGES_REMEMBERED = 16
+# Levels and peaks are reported from these. The rest are kept to three digits, which is finer than their noise.
+_EXACT = (WORKING_SET, RSS, PROCESS_RSS, JVM_HEAP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +76,9 @@ class HistoryBuilder:
         self.counts: dict[Counted, Buckets] = {}
         # Each counter's newest sample, for the rate up to the first one of the next batch.
         self._counter_tails: dict[int, tuple[float, float]] = {}
+        # The series of one scrape share their times, so they share the work of merging and one copy of the result.
+        self._merges: dict[tuple[bytes, bytes], Merge] | None = None
+        self._ends: dict[int, Times] = {}
 
     def add(self, samples: Samples) -> None:
         signal, labels = samples.signal, samples.labels
@@ -80,11 +99,12 @@ class HistoryBuilder:
     @contextmanager
     def advancing_to(self, span: Span) -> Iterator[None]:
         """Move to a later span while samples are added. Buckets widen, and what has left the span is dropped."""
-        self.grid = Grid(span)
+        self.grid, self._merges = grid_of(span), {}
         try:
             yield
         finally:
             self._move_untouched_streams()
+            self._merges, self._ends = None, {}
 
     def _move_untouched_streams(self) -> None:
         nothing = np.empty(0)
@@ -93,8 +113,8 @@ class HistoryBuilder:
                 if kept.grid is not self.grid if isinstance(kept, Buckets) else kept.first_seen <= self.grid.start:
                     self._merge(streams, stream, nothing, nothing)
         self.replicas = {replica: streams for replica, streams in self.replicas.items() if streams}
-        counts = {key: bucketed(kept, nothing, nothing, self.grid, only_high=True) for key, kept in self.counts.items()}
-        self.counts = {key: kept for key, kept in counts.items() if kept}
+        for key in [key for key, kept in self.counts.items() if kept.grid is not self.grid]:
+            self._merge_count(key, nothing, nothing)
         self._counter_tails = {key: tail for key, tail in self._counter_tails.items() if tail[0] > self.grid.start}
 
     def _merge(self, streams: Streams, stream: Stream, times: Floats, values: Floats) -> None:
@@ -105,7 +125,8 @@ class HistoryBuilder:
             merged = changed(kept, times, values, self.grid)
         else:
             assert not isinstance(kept, Changes)
-            merged = bucketed(kept, times, values, self.grid, only_high=reduction is Reduction.COUNTER)
+            values_kept = stored(values, is_exact=stream.signal in _EXACT)
+            merged = self._merge_of(kept, times).apply(kept, values_kept, reduction)
         if merged:
             streams[stream] = merged
         if not kept and len(streams) > MAX_RUNS:
@@ -113,17 +134,33 @@ class HistoryBuilder:
 
     def _add_count(self, labels: Mapping[str, str], times: Floats, values: Floats) -> None:
         resource = ".".join(filter(None, (labels.get("resource"), labels.get("group"))))
-        key = Counted(labels.get("cluster", ""), labels.get("job", ""), resource)
-        merged = bucketed(self.counts.get(key), times, values, self.grid, finest=MINUTE, only_high=True)
-        if merged and resource:
+        if resource:
+            self._merge_count(Counted(labels.get("cluster", ""), labels.get("job", ""), resource), times, values)
+
+    def _merge_count(self, key: Counted, times: Floats, values: Floats) -> None:
+        kept = self.counts.pop(key, None)
+        merge = Merge.of(kept.end if kept else None, times, self.grid, finest=MINUTE)
+        if merged := merge.apply(kept, stored(values, is_exact=True), Reduction.COUNT):
             self.counts[key] = merged
+
+    def _merge_of(self, kept: Buckets | None, times: Floats) -> Merge:
+        ends = kept.end if kept else None
+        if self._merges is None:
+            return Merge.of(ends, times, self.grid)
+        key = (b"" if ends is None else ends.tobytes(), times.tobytes())
+        if key not in self._merges:
+            if len(self._merges) >= _MERGES_REMEMBERED:
+                del self._merges[next(iter(self._merges))]
+            merge = Merge.of(ends, times, self.grid)
+            self._merges[key] = merge._replace(end=self._ends.setdefault(hash(merge.end.tobytes()), merge.end))
+        return self._merges[key]
 
     def _rates(self, series: int, times: Floats, values: Floats) -> tuple[Floats, Floats]:
         if not len(times):
             return times, values
         tail = self._counter_tails.get(series)
         if tail and tail[0] < times[0]:
-            times, values = np.append(tail[0], times), np.append(tail[1], values)
+            times, values = np.concatenate(([tail[0]], times)), np.concatenate(([tail[1]], values))
         if not tail or tail[0] < times[-1]:
             self._counter_tails[series] = (float(times[-1]), float(values[-1]))
         rises = values[1:] - values[:-1]
@@ -158,11 +195,11 @@ def _usable(samples: Samples) -> tuple[Floats, Floats]:
     """The samples in time order, each time once, without the values that mean "unknown"."""
     times, values, signal = samples.times, samples.values, samples.signal
     # A memory gauge reads 0 before the first collection and after the container has died.
-    zero_is_missing = signal.reduction is Reduction.GAUGE and signal not in (HEAP_RELEASED, FILE_CACHE, ACTIVE_FILES)
+    zero_is_missing = signal.is_gauge and signal not in (HEAP_RELEASED, FILE_CACHE, ACTIVE_FILES)
     known = (values > 0 if zero_is_missing else values >= 0) & (values < _LARGEST_VALUE)
-    if not known.all():
+    if np.count_nonzero(known) < len(known):
         times, values = times[known], values[known]
-    if (times[1:] <= times[:-1]).any():
+    if np.count_nonzero(times[1:] <= times[:-1]):
         order = np.lexsort((-values, times))
         times, firsts = np.unique(times[order], return_index=True)
         values = values[order][firsts]
@@ -179,14 +216,15 @@ def replica_of(signal: Signal, labels: Mapping[str, str]) -> Replica | None:
 
 
 def _stream_of(signal: Signal, labels: Mapping[str, str]) -> Stream | None:
-    container, variant = labels.get("container", ""), labels.get(signal.variant, "")
+    # The same few strings stand in every stream of a container.
+    container, variant = intern(labels.get("container", "")), intern(labels.get(signal.variant, ""))
     if signal.scope is Scope.POD:
         return Stream(signal)
     if signal.scope is Scope.PROCESS:
-        return Stream(signal, container, f"{labels.get('job', '')}/{labels.get('instance', '')}", variant)
+        return Stream(signal, container, intern(f"{labels.get('job', '')}/{labels.get('instance', '')}"), variant)
     if container in _NOT_CONTAINERS:
         return None
-    return Stream(signal, container, labels.get("id", "") if signal.scope is Scope.CONTAINER else "", variant)
+    return Stream(signal, container, intern(labels.get("id", "")) if signal.scope is Scope.CONTAINER else "", variant)
 
 
 def _drop_oldest_runs(streams: Streams, added: Stream) -> None:

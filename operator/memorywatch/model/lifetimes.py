@@ -13,7 +13,7 @@ from memorywatch.model.buckets import Buckets, Grid
 from memorywatch.model.builder import Streams
 from memorywatch.model.history import Kill, Lifetime
 from memorywatch.model.series import Changes, Series
-from memorywatch.model.signals import Reduction, Scope, Signal
+from memorywatch.model.signals import Scope, Signal
 from memorywatch.model.units import MINUTE
 
 # The kubelet, cAdvisor and the process each date the same start a little differently.
@@ -102,7 +102,7 @@ class ContainerRecord:
         for started, until in pairwise([-math.inf, *starts, math.inf]):
             # A bucket that holds a restart mixes two lifetimes, and goes to neither.
             cut = {signal: part for signal, series in whole.items() if (part := series.within(started, until - 1e-3))}
-            gauges = [series for signal, series in cut.items() if signal.reduction is Reduction.GAUGE]
+            gauges = [series for signal, series in cut.items() if signal.is_gauge]
             if gauges:
                 first, last = min(s.start[0] for s in gauges), max(s.end[-1] for s in gauges)
                 found.append(self._lifetime(cut, started, until, float(first), float(last)))
@@ -162,7 +162,7 @@ class ContainerRecord:
 
     @cached_property
     def _cadence(self) -> float:
-        gauges = (parts for signal, parts in self._parts.items() if signal.reduction is Reduction.GAUGE)
+        gauges = (parts for signal, parts in self._parts.items() if signal.is_gauge)
         return max((series.cadence for parts in gauges for _, series in parts[-1:]), default=0.0)
 
     def _was_oom_at(self, time: float) -> bool:

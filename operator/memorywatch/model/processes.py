@@ -39,9 +39,11 @@ def by_container(streams: Streams) -> dict[str, Streams]:
 
 def _level(streams: Streams, *wanted: Signal) -> float:
     for signal in wanted:
-        lows = [kept.low for stream, kept in streams.items() if stream.signal is signal and isinstance(kept, Buckets)]
+        lows = [
+            kept.read().low for stream, kept in streams.items() if stream.signal is signal and isinstance(kept, Buckets)
+        ]
         if lows:
-            return median(np.concatenate(lows, dtype=float))
+            return median(np.concatenate(lows))
     return 0.0
 
 

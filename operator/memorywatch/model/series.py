@@ -14,14 +14,16 @@ Floats = NDArray[np.float64]
 def quantile(values: Floats, share: float) -> float:
     """The nearest-rank quantile. On arrays as short as ours numpy's own spends its time on set-up."""
     rank = round(share * (len(values) - 1))
-    return float(np.partition(values, rank)[rank])
+    ranked = values.copy()
+    ranked.partition(rank)
+    return float(ranked[rank])
 
 
 def median(values: Floats) -> float:
     return quantile(values, 0.5)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Series:
     """Buckets in time order. A sample that was not reduced is a bucket whose start equals its end."""
 
@@ -47,7 +49,7 @@ class Series:
     @cached_property
     def cadence(self) -> float:
         """The usual time between the newest samples."""
-        return median(np.diff(self.end[-21:])) if len(self) > 1 else 0.0
+        return median(self.end[-21:][1:] - self.end[-21:][:-1]) if len(self) > 1 else 0.0
 
     def within(self, first: float, last: float = np.inf) -> "Series":
         """The buckets that lie wholly between two times."""

@@ -17,6 +17,7 @@ class Scope(Enum):
 
 class Reduction(Enum):
     GAUGE = auto()  # the minimum and the maximum
+    FLOOR = auto()  # the minimum, for a gauge whose peaks are never read
     COUNTER = auto()  # the highest rate between two samples, of the busiest series
     SETTING = auto()  # only the changes
     COUNT = auto()  # the maximum, over instances too, at most once a minute
@@ -34,33 +35,37 @@ class Signal:
     # Its series for one process, such as a heap's pools, are added up before they are reduced.
     has_parts: bool = False
 
+    @property
+    def is_gauge(self) -> bool:
+        return self.reduction in (Reduction.GAUGE, Reduction.FLOOR)
+
     def __repr__(self) -> str:
         return self.name
 
 
 _CONTAINER, _POD, _PROCESS, _STATUS, _CLUSTER = Scope
-_GAUGE, _COUNTER, _SETTING, _COUNT = Reduction
+_GAUGE, _FLOOR, _COUNTER, _SETTING, _COUNT = Reduction
 _MEMORY = {"resource": "memory"}
 
 WORKING_SET = Signal("working set", ("container_memory_working_set_bytes",), _CONTAINER, _GAUGE, variant="image")
 RSS = Signal("RSS", ("container_memory_rss",), _CONTAINER, _GAUGE)
-FILE_CACHE = Signal("file cache", ("container_memory_cache",), _CONTAINER, _GAUGE)
-ACTIVE_FILES = Signal("active files", ("container_memory_total_active_file_bytes",), _CONTAINER, _GAUGE)
+FILE_CACHE = Signal("file cache", ("container_memory_cache",), _CONTAINER, _FLOOR)
+ACTIVE_FILES = Signal("active files", ("container_memory_total_active_file_bytes",), _CONTAINER, _FLOOR)
 CONTAINER_START = Signal("container start", ("container_start_time_seconds",), _CONTAINER, _SETTING)
 CGROUP_LIMIT = Signal("cgroup limit", ("container_spec_memory_limit_bytes",), _CONTAINER, _SETTING)
 NETWORK = Signal("network bytes", ("container_network_receive_bytes_total",), _POD, _COUNTER)
 
 PROCESS_RSS = Signal("process RSS", ("process_resident_memory_bytes",), _PROCESS, _GAUGE)
 PROCESS_START = Signal("process start", ("process_start_time_seconds",), _PROCESS, _SETTING)
-HEAP_LIVE = Signal("live heap", ("go_gc_heap_live_bytes",), _PROCESS, _GAUGE)
+HEAP_LIVE = Signal("live heap", ("go_gc_heap_live_bytes",), _PROCESS, _FLOOR)
 HEAP_ALLOC = Signal("allocated heap", ("go_memstats_heap_alloc_bytes",), _PROCESS, _GAUGE)
-HEAP_GOAL = Signal("heap goal", ("go_memstats_next_gc_bytes",), _PROCESS, _GAUGE)
-HEAP_RELEASED = Signal("released heap", ("go_memstats_heap_released_bytes",), _PROCESS, _GAUGE)
-HEAP_IN_USE = Signal("heap spans in use", ("go_memstats_heap_inuse_bytes",), _PROCESS, _GAUGE)
-HEAP_IDLE = Signal("idle heap", ("go_memstats_heap_idle_bytes",), _PROCESS, _GAUGE)
-GO_RESERVED = Signal("Go's reserved memory", ("go_memstats_sys_bytes",), _PROCESS, _GAUGE)
-STACKS = Signal("stacks", ("go_memstats_stack_sys_bytes",), _PROCESS, _GAUGE)
-GOROUTINES = Signal("goroutines", ("go_goroutines",), _PROCESS, _GAUGE)
+HEAP_GOAL = Signal("heap goal", ("go_memstats_next_gc_bytes",), _PROCESS, _FLOOR)
+HEAP_RELEASED = Signal("released heap", ("go_memstats_heap_released_bytes",), _PROCESS, _FLOOR)
+HEAP_IN_USE = Signal("heap spans in use", ("go_memstats_heap_inuse_bytes",), _PROCESS, _FLOOR)
+HEAP_IDLE = Signal("idle heap", ("go_memstats_heap_idle_bytes",), _PROCESS, _FLOOR)
+GO_RESERVED = Signal("Go's reserved memory", ("go_memstats_sys_bytes",), _PROCESS, _FLOOR)
+STACKS = Signal("stacks", ("go_memstats_stack_sys_bytes",), _PROCESS, _FLOOR)
+GOROUTINES = Signal("goroutines", ("go_goroutines",), _PROCESS, _FLOOR)
 GOMEMLIMIT = Signal("GOMEMLIMIT", ("go_gc_gomemlimit_bytes",), _PROCESS, _SETTING)
 JVM_HEAP = Signal(
     "JVM heap", ("jvm_memory_used_bytes", "jvm_memory_bytes_used"), _PROCESS, _GAUGE, {"area": "heap"}, has_parts=True

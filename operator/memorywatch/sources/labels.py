@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from memorywatch.model.signals import Scope, Signal
@@ -42,9 +43,16 @@ class LabelNames:
     def usual(self, signal: Signal, labels: Mapping[str, str]) -> dict[str, str]:
         """The labels, with namespace, pod, container and cluster under those names."""
         usual = {**labels, "cluster": labels.get(self.cluster, "")}
-        for label in _SPELLINGS:
-            usual[label] = next(filter(None, map(labels.get, self.candidates(label, signal.scope))), "")
+        for label, candidates in self._candidates[signal.scope is Scope.PROCESS]:
+            usual[label] = next(filter(None, map(labels.get, candidates)), "")
         return usual
+
+    @cached_property
+    def _candidates(self) -> list[list[tuple[str, tuple[str, ...]]]]:
+        """For exporters, and for processes."""
+        return [
+            [(name, self.candidates(name, scope)) for name in _SPELLINGS] for scope in (Scope.STATUS, Scope.PROCESS)
+        ]
 
     def spellings(self, scope: Scope, present: Collection[str]) -> tuple[Spelling, ...]:
         """How to ask for pods among series that have these labels."""

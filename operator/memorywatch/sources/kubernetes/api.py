@@ -91,7 +91,7 @@ class KubernetesApi:
                 loader = KubeConfigLoader(merged, active_context=context, config_base_path=None)
                 loader.load_and_set(configuration)
                 self.namespace = loader.current_context["context"].get("namespace", "default")
-        except (config.ConfigException, yaml.YAMLError, OSError) as error:
+        except (config.ConfigException, yaml.YAMLError, OSError, TypeError, UnicodeDecodeError) as error:
             cause = " ".join(str(error).split()).rstrip(".")
             raise ApiError(0, f"Cannot use the kubeconfig: {cause}. See `kubectl config get-contexts`") from None
         configuration.retries = _RETRY

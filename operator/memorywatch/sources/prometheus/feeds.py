@@ -71,4 +71,4 @@ class Feed:
         if len(samples.times):
             cluster = samples.labels["cluster"]
             self.clusters[cluster] = max(self.clusters.get(cluster, 0), float(samples.times[-1]))
-            self.builder.add(replace(samples, labels={**samples.labels, "cluster": ""}))
+            self.builder.add(replace(samples, labels={**samples.labels, "cluster": ""}) if cluster else samples)

@@ -19,6 +19,7 @@ from memorywatch.sources.matrix import MatrixError, Row
 from memorywatch.sources.prometheus.client import PrometheusClient
 from memorywatch.sources.prometheus.feeds import Feed
 from memorywatch.sources.prometheus.queries import (
+    LOW_SUFFIX,
     MAX_QUERY_CHARACTERS,
     METRIC_LABEL,
     Ask,
@@ -120,7 +121,7 @@ class Fetcher:
             series = (samples_of(row, s, names.usual(s, row.metric), are_rates=not is_raw) for s, row in rows)
             for samples in with_parts_summed(series) if is_raw else series:
                 for feed, labels in owners.of(samples.labels):
-                    feed.add(replace(samples, labels=labels))
+                    feed.add(samples if labels is samples.labels else replace(samples, labels=labels))
 
     def _rows(self, ask: Ask, tier: Tier) -> Iterator[tuple[Signal, Row]]:
         if not tier.width:
@@ -132,7 +133,7 @@ class Fetcher:
         for query in reduced_queries(ask, self._settings.labels, width=width, cadence=cadence):
             for start in range(int(tier.start), int(tier.end), length):
                 for row in self._client.stepped(query, start + width, min(start + length, tier.end), width):
-                    if signal := _BY_METRIC.get(row.metric.get(METRIC_LABEL, "")):
+                    if signal := _BY_METRIC.get(row.metric.get(METRIC_LABEL, "").removesuffix(LOW_SUFFIX)):
                         yield signal, row
 
     def _cadence(self, ask: Ask, tier: Tier) -> float:

@@ -15,7 +15,8 @@ from memorywatch.sources.labels import LabelNames
 
 # Functions drop a metric's name, so each part of a query says in this label which metric it is from.
 METRIC_LABEL = "memorywatch_metric"
-_END_LABEL = "memorywatch_end"
+# Keeps a minimum apart from the maximum of the same series.
+LOW_SUFFIX = ":low"
 # VictoriaMetrics refuses queries over 16 KiB.
 MAX_QUERY_CHARACTERS = 14_000
 _KEPT_LABELS = {
@@ -58,15 +59,21 @@ def inner_step(cadence: float) -> int:
 
 def reduced_queries(ask: Ask, names: LabelNames, *, width: int, cadence: float) -> Iterator[str]:
     """As few queries as will hold all the signals' buckets."""
-    query = ""
+    parts: list[str] = []
     for signal in ask.signals:
         for part in _reductions(signal, ask.matchers, names, width, cadence):
-            if query and len(query) + len(part) > MAX_QUERY_CHARACTERS:
-                yield query
-                query = ""
-            query = f"{query} or {part}" if query else part
-    if query:
-        yield query
+            if parts and sum(map(len, parts)) + len(part) > MAX_QUERY_CHARACTERS:
+                yield _union(parts)
+                parts = []
+            parts.append(part)
+    if parts:
+        yield _union(parts)
+
+
+def _union(parts: Sequence[str]) -> str:
+    """As a balanced tree, since each `or` goes through all the samples on both its sides again."""
+    half = len(parts) // 2
+    return f"({_union(parts[:half])} or {_union(parts[half:])})" if half else parts[0]
 
 
 def _reductions(
@@ -84,10 +91,10 @@ def _reductions(
             series = f"irate({series}[{max(11 * MINUTE, round(2.2 * cadence))}s])[{width}s:{step}s]"
         else:
             series = f"{series}[{width}s]"
-        highs = _tagged(f"max by({by})(max_over_time({series}))", METRIC_LABEL, metric)
-        yield highs
-        if signal.reduction is Reduction.GAUGE:
-            yield _tagged(_tagged(f"min by({by})(min_over_time({series}))", METRIC_LABEL, metric), _END_LABEL, "low")
+        if signal.reduction is not Reduction.FLOOR:
+            yield _tagged(f"max by({by})(max_over_time({series}))", METRIC_LABEL, metric)
+        if signal.is_gauge:
+            yield _tagged(f"min by({by})(min_over_time({series}))", METRIC_LABEL, metric + LOW_SUFFIX)
 
 
 def _matchers(signal: Signal, whose: Sequence[Matcher]) -> list[Matcher]:

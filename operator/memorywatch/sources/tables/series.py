@@ -10,7 +10,7 @@ import numpy as np
 from memorywatch.model import signals
 from memorywatch.model.builder import Samples
 from memorywatch.model.series import Floats
-from memorywatch.model.signals import Reduction, Scope, Signal
+from memorywatch.model.signals import Scope, Signal
 from memorywatch.sources.labels import LabelNames
 from memorywatch.sources.tables.amounts import amounts_in, factor_of, has_units, is_amount, is_missing, mark_shown_by
 from memorywatch.sources.tables.hints import Hints, TableError, bad_cell
@@ -162,7 +162,7 @@ def _identified(legend: Legend, names: LabelNames, metric: str) -> tuple[Signal 
 
 
 def _is_in_bytes(signal: Signal) -> bool:
-    is_level = signal.reduction is Reduction.GAUGE and signal is not signals.GOROUTINES
+    is_level = signal.is_gauge and signal is not signals.GOROUTINES
     return is_level or signal in (signals.LIMIT, signals.REQUEST, signals.CGROUP_LIMIT, signals.GOMEMLIMIT)
 
 
