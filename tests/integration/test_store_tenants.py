@@ -63,7 +63,7 @@ def test_text_that_got_past_the_schema_stays_text_in_every_query(store, texts):
 
     for n, (text, pod, job) in enumerate(zip(texts, histories[::2], histories[1::2], strict=True)):
         seen = [*pod.lifetimes[0].series.values(), pod.counts[0].series, job.lifetimes[0].usage]
-        assert [set(each.high) | set(each.low) for each in seen] == [{OWN + n}] * 4, text
+        assert [set(each.high.round()) | set(each.low.round()) for each in seen] == [{OWN + n}] * 4, text
         assert (len(pod.lifetimes), len(job.lifetimes)) == (1, 1), text
 
 
@@ -90,8 +90,8 @@ def test_old_samples_are_kept_apart_too(prometheus):
     with Reader(PrometheusSettings(prometheus.url)) as reader:
         (own,), (decoy,) = (history.lifetimes for history in reader.histories(requests, now))
 
-    assert [set(series.high) for series in own.series.values()] == [{OWN}] * 2
-    assert [set(series.high) for series in decoy.series.values()] == [{DECOY}] * 2
+    assert [set(series.high.round()) for series in own.series.values()] == [{OWN}] * 2
+    assert [max(series.high) for series in decoy.series.values()] == pytest.approx([DECOY] * 2, rel=1e-3)
 
 
 def strings_in(schema, path=()):

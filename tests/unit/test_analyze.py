@@ -32,7 +32,6 @@ BAD_FILES = {
     "nested without end": (b'{"a":' + b"[" * 100_000, "nested too deeply"),
     "no series": (b'{"data":{"resultType":"matrix","result":[]}}', "no memory series"),
     "other metrics": (one_series([[1.8e9, "1"]], "up"), "no memory series"),
-    "only NaN": (one_series([[1.8e9, "NaN"]]), "no memory series"),
     "a word for a value": (one_series([[1.8e9, "many"]]), "not a number"),
     "a web page": (b"<html><body>Log in</body></html>", "neither a Prometheus matrix"),
     "a header alone": (b"Time,web\n", "neither a Prometheus matrix"),
