@@ -47,7 +47,7 @@ CLEAR_STRAIGHTNESS = 20
 
 _IN_HEAP = ("Heap", "Goroutines")
 _WHAT_GROWS = {
-    "Heap": "Memory that the program keeps hold of",
+    "Heap": "The live heap",
     "Goroutines": "Memory held by goroutines that never end",
     "Native": "Memory outside the managed heap",
     "Unknown": "Memory",
@@ -69,9 +69,13 @@ def detect(case: Case) -> Result:
         return Result([_carried(case, earlier)])
     scaling = case.all_found(OBJECT_SCALING, SUPERLINEAR_SCALING)
     proven = {resource for finding in scaling for resource in (finding.resource, *finding.also_resources)}
-    open_questions = [g for g in rising if g.life in case.running and not proven & set(g.trend.in_step_with)]
+    open_questions = [g for g in rising if g.life in case.running and not _is_explained(g, proven)]
     doubt = _doubt(open_questions[0]) if open_questions else None
     return Result(doubt=doubt, ended={LINEAR_LEAK: _figures_now(case, earlier)} if earlier else {})
+
+
+def _is_explained(growth: Growth, proven: set[str]) -> bool:
+    return bool(growth.trend.in_step_with) and proven.issuperset(growth.trend.in_step_with)
 
 
 def _figures_now(case: Case, ended: Finding) -> Figures:

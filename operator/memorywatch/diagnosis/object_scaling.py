@@ -1,7 +1,7 @@
 """ObjectScaling: memory follows the number of objects of one resource. See docs/findings/scaling.md."""
 
 from memorywatch.diagnosis.case import Case, Result
-from memorywatch.diagnosis.scaling import scalings
+from memorywatch.diagnosis.scaling import MIN_COUNT_RATIO, Scaling, scalings
 from memorywatch.diagnosis.scaling_findings import scaling_finding, with_standing
 from memorywatch.model.findings import OBJECT_SCALING
 from memorywatch.model.units import size
@@ -18,10 +18,16 @@ def detect(case: Case) -> Result:
             scaling,
             OBJECT_SCALING,
             summary=f"Memory follows the number of {scaling.names}, at {size(scaling.cost)} each",
-            evidence=[],
+            evidence=_linearity(scaling),
             figures={"bytesPerObject": round(scaling.cost)},
             warn_below_room=WARN_BELOW_ROOM,
         )
         for scaling in straight
     ]
     return with_standing(case, OBJECT_SCALING, findings, straight)
+
+
+def _linearity(scaling: Scaling) -> list[str]:
+    if scaling.objects.max() < MIN_COUNT_RATIO * scaling.objects.min():
+        return ["Not checked: whether further objects cost more (the count moved too little)"]
+    return ["The growth is linear: no curve fits clearly better"]

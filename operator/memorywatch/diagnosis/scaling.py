@@ -21,6 +21,8 @@ MIN_EFFECT_SHARE = 0.1
 MIN_CLEARNESS = 7
 CLEAR = 15
 MIN_POINTS = 16
+# In less time than this, too many counts have had the same shape.
+MIN_SECONDS = 35 * MINUTE
 # The counts must cut the scatter of the best leak to this share, and come this close to the best step or warm-up.
 BEATS_TIME = 0.75
 MATCHES_LOOK_ALIKES = 1.15
@@ -28,6 +30,8 @@ MATCHES_LOOK_ALIKES = 1.15
 IN_STEP = 1.15
 # Below this exponent, cache lag and map growth can bend a straight line as much.
 MIN_EXPONENT = 1.3
+# Over a narrower range of counts every exponent fits.
+MIN_COUNT_RATIO = 1.5
 # Once reported, a curve stands down to this exponent.
 KEPT_EXPONENT = 1.15
 _EXPONENTS = np.arange(0.5, 4.01, 0.05)
@@ -102,11 +106,11 @@ def scalings(case: Case) -> list[Scaling]:
 def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> Iterator[Scaling]:
     basis = heap_basis(life) or resident_basis(life)
     floor = whole_floor(basis.series)
-    if len(floor.y) >= MIN_POINTS + 4 and floor.y[-1] > 1.15 * floor.y[-5]:
-        # A spike that is still under way has not been taken out of the floor yet.
-        floor = Points(floor.t[:-4], floor.y[:-4])
-    least = max(MIN_EFFECT_BYTES, MIN_EFFECT_SHARE * floor.y.min()) if len(floor.t) >= MIN_POINTS else np.inf
-    if not len(floor.t) or np.ptp(floor.y) < least or not (accounts := account_for(floor, counts)):
+    if len(floor.t) < MIN_POINTS or floor.span < MIN_SECONDS:
+        return
+    floor = _before_any_spike(floor)
+    least = max(MIN_EFFECT_BYTES, MIN_EFFECT_SHARE * floor.y.min())
+    if np.ptp(floor.y) < least or not (accounts := account_for(floor, counts)):
         return
     fit = accounts.with_time if accounts.need_time else accounts.counts_alone
     if fit.scatter > MATCHES_LOOK_ALIKES * look_alike_scatter(floor):
@@ -117,6 +121,12 @@ def _scalings_in(life: Lifetime, counts: Sequence[Count], curved: set[str]) -> I
         beats_time = fit.scatter <= BEATS_TIME * least_scatter(own + fit.leaked, leak_shapes(floor))
         if effect >= max(least, MIN_CLEARNESS * fit.scatter) and beats_time and _can_prove(floor, basis, term):
             yield _scaling(life, basis, Points(floor.t, own), term, fit, counts, term.count.resource in curved)
+
+
+def _before_any_spike(floor: Points) -> Points:
+    """A spike that is still under way has not been taken out of the floor yet."""
+    calm = min(len(floor.t) - 4, int(floor.t.searchsorted(floor.t[-1] - 5 * MINUTE)))
+    return Points(floor.t[:calm], floor.y[:calm]) if floor.y[-1] > 1.15 * floor.y[calm - 1] else floor
 
 
 def _can_prove(floor: Points, basis: Basis, term: Term) -> bool:
@@ -147,8 +157,7 @@ def _scaling(
     is_curved = (
         exponent >= KEPT_EXPONENT if was_curved else exponent >= MIN_EXPONENT and min(scatters) <= 0.6 * straight
     )
-    # Over a narrow range of counts every exponent fits.
-    is_curved = is_curved and shares.min() <= 2 / 3
+    is_curved = is_curved and MIN_COUNT_RATIO * shares.min() <= 1
     power = exponent if is_curved else 1.0
     slope, offset = np.polyfit(shares**power, own.y, 1).tolist()
     scatter = least_scatter(own.y, [shares**power])
