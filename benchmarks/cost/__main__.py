@@ -84,8 +84,9 @@ def _small(folder: Path, figures: Figures, parts: list[str]) -> Cost:
         _note(f"{SMALL} containers: {_described(cycle)} a cycle; RSS {rss}, peak {peak}")
         if "soak" in parts:
             readings = _rss_after_cycles(stage, SOAK_CYCLES, churn=True)
+            floors = " ".join(f"{min(readings[first : first + 40]) / MIB:.1f}" for first in range(0, SOAK_CYCLES, 40))
             growth = min(readings[-40:]) - min(readings[:40])
-            figures.check(f"Growth of the RSS floor over {SOAK_CYCLES} cycles", growth / MIB, 2, "MiB")
+            figures.check(f"Growth of the RSS floor over {SOAK_CYCLES} cycles", growth / MIB, 2, "MiB", floors)
         if "strangers" in parts:
             before = min(_rss_after_cycles(stage, 5))
             fleet.add_strangers(stage.cluster, STRANGERS)

@@ -81,7 +81,14 @@ class Stage:
         for namespace in namespaces:
             wait_for(f"the analysis of {namespace}", lambda namespace=namespace: is_done(namespace), 3600)  # type: ignore[misc]
 
+    def _wait_until_idle(self) -> None:
+        """A watch is given its next moment just after its status is written, and must get it by the old clock."""
+        used = -1.0
+        while used != (used := _cpu_of(self.operator)):
+            time.sleep(0.1)
+
     def jump_to(self, now: float, due: Sequence[str]) -> None:
+        self._wait_until_idle()
         assert self.now < now < self.fleet.last, "The benchmark has run past its samples"
         self._set_offset(now)
         self.operator.child.send_signal(signal.SIGUSR1)

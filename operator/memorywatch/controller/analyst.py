@@ -1,5 +1,6 @@
 """One turn for a batch of watches: read them, find their targets, fetch, diagnose, and report."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -109,6 +110,8 @@ class Analyst:
         self.source.forget(ref.uid)
         self.kills.subscribe(ref.uid, frozenset())
         self.metrics.forget(ref)
+        # Deletions are rare, and what hung on the watch would otherwise wait long for a full collection.
+        gc.collect()
 
     def _read(self, ref: Ref) -> _Job | None:
         """None if the watch is gone. One that is deleted while our own watch is broken sends no event."""

@@ -118,17 +118,6 @@ class Merge(NamedTuple):
     end: Times
     grid: Grid
 
-    @classmethod
-    def of(cls, kept: Times | None, times: Floats, grid: Grid, finest: int = 1) -> "Merge":
-        times = times if kept is None else np.concatenate((kept, times))
-        widths = np.maximum(grid.widths(times), finest)
-        ends = np.ceil(times / widths) * widths
-        order = ends.argsort(kind="stable")
-        order = order[ends[order].searchsorted(grid.start, "right") :]
-        ends = ends[order]
-        firsts = np.concatenate(([len(ends) > 0], ends[1:] != ends[:-1])).nonzero()[0]
-        return cls(order, firsts, ends[firsts].astype(np.uint32), grid)
-
     def apply(self, kept: Buckets | None, values: Stored, reduction: Reduction) -> Buckets | None:
         """None if nothing lies on the grid."""
         if not len(self.end):
@@ -145,6 +134,28 @@ class Merge(NamedTuple):
             high = reduced(np.maximum, kept.high if kept else None)
             low = reduced(np.minimum, kept.low if kept else None) if reduction is Reduction.GAUGE else high
         return Buckets(self.end, low, high, self.grid)
+
+
+def merge_of(kept: Buckets | None, times: Floats, grid: Grid, finest: int = 1) -> Merge:
+    """The series of one scrape share their times. Added in a row, they share this work and one copy of the result."""
+    return _merge_of(kept.end.tobytes() if kept else b"", np.asarray(times, float).tobytes(), grid, finest)
+
+
+@lru_cache(maxsize=16)
+def _merge_of(kept: bytes, added: bytes, grid: Grid, finest: int) -> Merge:
+    times = np.concatenate((np.frombuffer(kept, np.uint32), np.frombuffer(added)))
+    widths = np.maximum(grid.widths(times), finest)
+    ends = np.ceil(times / widths) * widths
+    order = ends.argsort(kind="stable")
+    order = order[ends[order].searchsorted(grid.start, "right") :]
+    ends = ends[order]
+    firsts = np.concatenate(([len(ends) > 0], ends[1:] != ends[:-1])).nonzero()[0]
+    return Merge(order, firsts, _shared(ends[firsts].astype(np.uint32).tobytes()), grid)
+
+
+@lru_cache(maxsize=16)
+def _shared(ends: bytes) -> Times:
+    return np.frombuffer(ends, np.uint32)
 
 
 def changed(kept: Changes | None, times: Floats, values: Floats, grid: Grid) -> Changes | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memorywatch.model.buckets import Buckets, Grid, Merge, Span, Times, changed, grid_of, stored
+from memorywatch.model.buckets import Buckets, Grid, Span, changed, grid_of, merge_of, stored
 from memorywatch.model.series import Changes, Floats
 from memorywatch.model.signals import (
     ACTIVE_FILES,
@@ -33,7 +33,6 @@ _LARGEST_VALUE = 1e19
 _NOT_CONTAINERS = ("", "POD")
 # Runs of one container in one pod that are kept. Older ones add nothing that these don't show.
 MAX_RUNS = 64
-_MERGES_REMEMBERED = 16
 # Levels and peaks are reported from these. The rest are kept to three digits, which is finer than their noise.
 _EXACT = (WORKING_SET, RSS, PROCESS_RSS, JVM_HEAP)
 
@@ -76,9 +75,6 @@ class HistoryBuilder:
         self.counts: dict[Counted, Buckets] = {}
         # Each counter's newest sample, for the rate up to the first one of the next batch.
         self._counter_tails: dict[int, tuple[float, float]] = {}
-        # The series of one scrape share their times, so they share the work of merging and one copy of the result.
-        self._merges: dict[tuple[bytes, bytes], Merge] | None = None
-        self._ends: dict[int, Times] = {}
 
     def add(self, samples: Samples) -> None:
         signal, labels = samples.signal, samples.labels
@@ -99,12 +95,11 @@ class HistoryBuilder:
     @contextmanager
     def advancing_to(self, span: Span) -> Iterator[None]:
         """Move to a later span while samples are added. Buckets widen, and what has left the span is dropped."""
-        self.grid, self._merges = grid_of(span), {}
+        self.grid = grid_of(span)
         try:
             yield
         finally:
             self._move_untouched_streams()
-            self._merges, self._ends = None, {}
 
     def _move_untouched_streams(self) -> None:
         nothing = np.empty(0)
@@ -126,7 +121,7 @@ class HistoryBuilder:
         else:
             assert not isinstance(kept, Changes)
             values_kept = stored(values, is_exact=stream.signal in _EXACT)
-            merged = self._merge_of(kept, times).apply(kept, values_kept, reduction)
+            merged = merge_of(kept, times, self.grid).apply(kept, values_kept, reduction)
         if merged:
             streams[stream] = merged
         if not kept and len(streams) > MAX_RUNS:
@@ -139,21 +134,9 @@ class HistoryBuilder:
 
     def _merge_count(self, key: Counted, times: Floats, values: Floats) -> None:
         kept = self.counts.pop(key, None)
-        merge = Merge.of(kept.end if kept else None, times, self.grid, finest=MINUTE)
+        merge = merge_of(kept, times, self.grid, finest=MINUTE)
         if merged := merge.apply(kept, stored(values, is_exact=True), Reduction.COUNT):
             self.counts[key] = merged
-
-    def _merge_of(self, kept: Buckets | None, times: Floats) -> Merge:
-        ends = kept.end if kept else None
-        if self._merges is None:
-            return Merge.of(ends, times, self.grid)
-        key = (b"" if ends is None else ends.tobytes(), times.tobytes())
-        if key not in self._merges:
-            if len(self._merges) >= _MERGES_REMEMBERED:
-                del self._merges[next(iter(self._merges))]
-            merge = Merge.of(ends, times, self.grid)
-            self._merges[key] = merge._replace(end=self._ends.setdefault(hash(merge.end.tobytes()), merge.end))
-        return self._merges[key]
 
     def _rates(self, series: int, times: Floats, values: Floats) -> tuple[Floats, Floats]:
         if not len(times):

@@ -122,10 +122,12 @@ class _Search:
         workloads = self._with_pods(controllers, pods)
         # A DaemonSet has no replica count, and is scaled to zero by matching no node.
         workloads = [w for w in workloads if w.kind != "DaemonSet" or (w.pods and w.pods.live)]
-        others = [
-            pod for pod in pods if not pod.is_finished and (not selector or selector.selects(pod.metadata.labels))
-        ]
-        return [*workloads, *self._other_workloads(others)]
+        selected = [p for p in pods if not p.is_finished and (not selector or selector.selects(p.metadata.labels))]
+        others = list(self._other_workloads(selected))
+        if labels and not others and labels not in selectors[1:]:
+            # That list found no pod that the controllers' own do not, so it needs no stream for kills.
+            self.queries.discard(PodQuery(self._namespace, labels))
+        return [*workloads, *others]
 
     def _controllers(self, kind: str, labels: str = "") -> list[Controller]:
         if (kind, labels) not in self._listed:

@@ -119,7 +119,8 @@ class Fetcher:
             names, is_raw = self._settings.labels, not tier.width
             rows = self._rows(ask, tier)
             series = (samples_of(row, s, names.usual(s, row.metric), are_rates=not is_raw) for s, row in rows)
-            for samples in with_parts_summed(series) if is_raw else series:
+            # The store orders series by metric. Those of one pod merge faster in a row.
+            for samples in sorted(with_parts_summed(series) if is_raw else series, key=_pod_of):
                 for feed, labels in owners.of(samples.labels):
                     feed.add(samples if labels is samples.labels else replace(samples, labels=labels))
 
@@ -158,6 +159,10 @@ class Fetcher:
             if spelling.namespace == "namespace" and not spelling.pod.startswith("exported_"):
                 whose.append(equals("exported_namespace", ""))
             yield Ask(tuple(wanted), (*whose, *extra))
+
+
+def _pod_of(samples: Samples) -> tuple[str, str]:
+    return samples.labels["namespace"], samples.labels["pod"]
 
 
 class _Owners:
