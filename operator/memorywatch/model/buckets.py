@@ -143,7 +143,7 @@ def merge_of(kept: Buckets | None, times: Floats, grid: Grid, finest: int = 1) -
 
 @lru_cache(maxsize=16)
 def _merge_of(kept: bytes, added: bytes, grid: Grid, finest: int) -> Merge:
-    times = np.concatenate((np.frombuffer(kept, np.uint32), np.frombuffer(added)))
+    times = np.concatenate((np.frombuffer(kept, np.uint32).astype(float), np.frombuffer(added, np.float64)))
     widths = np.maximum(grid.widths(times), finest)
     ends = np.ceil(times / widths) * widths
     order = ends.argsort(kind="stable")
