@@ -95,6 +95,7 @@ networkPolicy:
   # Where the operator may connect to. Empty means DNS, the API server's usual ports and prometheus.url's port.
   egress: []
 
+# The request covers about 400 containers and the limit about 2,000; docs/cost.md has the sizing.
 resources:
   requests:
     cpu: 20m
