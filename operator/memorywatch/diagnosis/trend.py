@@ -143,7 +143,9 @@ class _Judge:
         best = straightness.max()
         if best < 0.8 * MIN_STRAIGHTNESS:
             return []
-        return list(dict.fromkeys(int((straightness >= share * best).argmax()) for share in (0.8, 1.0, 0.5)))
+        # The straightest stretch may be too short to have risen enough, so the longest that is straight gets a try too.
+        bars = (0.8 * best, best, 0.5 * best, min(best, 2 * MIN_STRAIGHTNESS))
+        return list(dict.fromkeys(int((straightness >= bar).argmax()) for bar in bars))
 
     def _steady_line(self, points: Points, first: int, floor: Points, from_objects: float) -> Line | None:
         rising = points.after(first)
