@@ -28,6 +28,9 @@ BRIEF_SECONDS = 6 * HOUR
 MIN_SHARE_OF_OBJECTS = 0.25
 # The rise against the scatter around its line. A random walk seldom gets past 8.
 MIN_STRAIGHTNESS = 10.0
+# In a small rise the scatter hides whether it is fading, so it must be straighter.
+SMALL_RISE_SHARE = 0.25
+MIN_STRAIGHTNESS_IF_SMALL = 14.0
 MIN_POINTS = 12
 # Every third of the stretch must rise at this share of the whole slope; a step or a hump leaves one level.
 MIN_THIRD_SHARE = 0.25
@@ -155,7 +158,8 @@ class _Judge:
         share = MIN_BRIEF_RISE_SHARE if is_brief else MIN_RISE_SHARE
         if rise < max(self.min_bytes, share * level, MIN_SHARE_OF_OBJECTS * from_objects):
             return None
-        if rise < MIN_STRAIGHTNESS * rms(line.residuals(rising)) or not _is_seen_throughout(rising):
+        straightness = MIN_STRAIGHTNESS if rise >= SMALL_RISE_SHARE * level else MIN_STRAIGHTNESS_IF_SMALL
+        if rise < straightness * rms(line.residuals(rising)) or not _is_seen_throughout(rising):
             return None
         if _is_few_steps(rising, rise) or _falters(rising, line, self._slope_before(rising)):
             return None
