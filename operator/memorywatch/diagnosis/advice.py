@@ -62,14 +62,20 @@ def roomier_limit(peak: float, *, margin: float = PEAK_MARGIN) -> int:
     return math.ceil(peak * margin / step) * step
 
 
+def covering_limit(case: Case, peak: float) -> tuple[str, float]:
+    """The limit for a peak, and its name in advice.yaml: today's if that is enough, or else a raised one."""
+    limit, needed = case.history.limit or 0, roomier_limit(peak)
+    return ("enough_limit", limit) if limit >= needed else ("raised_limit", needed)
+
+
 def limit_numbers(case: Case, peak: float) -> dict[str, str]:
     """The limit to raise to, or to keep, for a peak, and the GOMEMLIMIT to go with it unless that is set already."""
-    limit, needed = case.history.limit or 0, roomier_limit(peak)
-    numbers = {"peak": size(peak), "enough_limit" if limit >= needed else "raised_limit": size(max(limit, needed))}
+    name, limit = covering_limit(case, peak)
+    numbers = {"peak": size(peak), name: size(limit)}
     is_set = any(life.gomemlimit for life in case.history.lifetimes[-1:])
     # GOMEMLIMIT cannot shrink live data. Over a leak it would only add constant collections.
-    if (not is_set or limit < needed) and not case.found_of(LINEAR_LEAK):
-        numbers |= gomemlimit_numbers(GOMEMLIMIT_SHARE * max(limit, needed))
+    if (not is_set or name == "raised_limit") and not case.found_of(LINEAR_LEAK):
+        numbers |= gomemlimit_numbers(GOMEMLIMIT_SHARE * limit)
     return numbers
 
 

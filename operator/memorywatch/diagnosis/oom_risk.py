@@ -9,7 +9,7 @@ from memorywatch.diagnosis.advice import advise, limit_numbers
 from memorywatch.diagnosis.case import Case, Result, standing
 from memorywatch.diagnosis.floors import heap_basis, recent, settled
 from memorywatch.diagnosis.scaling import scalings
-from memorywatch.diagnosis.scaling_findings import usage_per_floor_byte
+from memorywatch.diagnosis.scaling_findings import usage_added
 from memorywatch.diagnosis.spikes import spikes
 from memorywatch.diagnosis.starts import starts
 from memorywatch.model import signals
@@ -62,8 +62,8 @@ def _added_by_objects(case: Case, since: float) -> tuple[float, str]:
     """What the objects that have come since a time add to usage, and which they are."""
     added, resources = 0.0, []
     for scaling in case.study(scalings):
-        then = float(np.interp(since, scaling.count.series.time, scaling.count.series.high))
-        added += (scaling.bytes_for(scaling.objects_now) - scaling.bytes_for(then)) * usage_per_floor_byte(scaling)
+        then = scaling.objects_at(since)
+        added += usage_added(scaling, then, scaling.objects_now)
         if scaling.objects_now > then:
             resources.append(f"{scaling.count.resource} went from {then:,.0f} to {scaling.objects_now:,.0f}")
     return added, ", ".join(resources)

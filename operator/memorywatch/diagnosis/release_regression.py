@@ -9,7 +9,7 @@ from memorywatch.diagnosis.advice import advise, limit_numbers
 from memorywatch.diagnosis.case import Case, Result, standing
 from memorywatch.diagnosis.floors import evenly, floor_of, settled
 from memorywatch.diagnosis.scaling import scalings
-from memorywatch.diagnosis.scaling_findings import usage_per_floor_byte
+from memorywatch.diagnosis.scaling_findings import usage_added
 from memorywatch.diagnosis.starts import PEAK_SECONDS, SETTLED_BY_SECONDS, level_between, object_growth
 from memorywatch.model.findings import HIGH, INFO, LINEAR_LEAK, MEDIUM, RELEASE_REGRESSION, WARNING, Finding
 from memorywatch.model.history import Lifetime
@@ -91,11 +91,8 @@ def _old_level(case: Case, life: Lifetime, age: float) -> _Level:
 
 
 def _added_by_objects(case: Case, then: float, now: float) -> float:
-    added = 0.0
-    for scaling in case.study(scalings):
-        before, after = np.interp([then, now], scaling.count.series.time, scaling.count.series.high)
-        added += (scaling.bytes_for(after) - scaling.bytes_for(before)) * usage_per_floor_byte(scaling)
-    return max(added, 0)
+    added = (usage_added(each, each.objects_at(then), each.objects_at(now)) for each in case.study(scalings))
+    return max(sum(added), 0)
 
 
 def _finding(

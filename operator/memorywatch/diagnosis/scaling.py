@@ -67,6 +67,9 @@ class Scaling:
     def names(self) -> str:
         return self.count.resource + (f" (with {', '.join(self.also)})" if self.also else "")
 
+    def objects_at(self, time: float) -> float:
+        return float(np.interp(time, self.count.series.time, self.count.series.high))
+
     @property
     def objects_now(self) -> float:
         return float(self.count.series.high[-1])

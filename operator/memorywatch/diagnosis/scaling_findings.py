@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from memorywatch.diagnosis.advice import advise, roomier_limit
+from memorywatch.diagnosis.advice import advise, covering_limit
 from memorywatch.diagnosis.case import Case, Result, standing
-from memorywatch.diagnosis.floors import floor_of, heap_basis, recent, resident_basis
+from memorywatch.diagnosis.floors import floor_of, heap_basis, recent, whole_floor
 from memorywatch.diagnosis.forecast import MAX_BYTES_PER_LIVE_BYTE
+from memorywatch.diagnosis.growth import floor_series
 from memorywatch.diagnosis.lines import rms
 from memorywatch.diagnosis.objects import moving_counts
 from memorywatch.diagnosis.scaling import MIN_EFFECT_BYTES, MIN_POINTS, Scaling, scalings
@@ -58,10 +59,15 @@ def scaling_finding(
     )
 
 
-def usage_per_floor_byte(scaling: Scaling) -> float:
+def usage_added(scaling: Scaling, before: float, after: float) -> float:
+    """What going from one number of objects to another adds to the kernel's count."""
+    return (scaling.bytes_for(after) - scaling.bytes_for(before)) * _usage_per_floor_byte(scaling)
+
+
+def _usage_per_floor_byte(scaling: Scaling) -> float:
     """What each byte of the floor has cost in the kernel's count."""
     usage = floor_of(scaling.life.usage.within(scaling.times[0], scaling.times[-1]))
-    floor = floor_of(scaling.basis.series)
+    floor = whole_floor(scaling.basis.series)
     if not scaling.basis.is_heap or len(usage.t) < MIN_POINTS:
         return 1.0
     heap = np.interp(usage.t, *floor)
@@ -82,7 +88,7 @@ def _objects_at_limit(case: Case, scaling: Scaling) -> int | None:
     limit, level = case.history.limit, _level_now(case, scaling)
     if not limit or not level:
         return None
-    affordable = scaling.bytes_for(scaling.objects_now) + (limit - level) / usage_per_floor_byte(scaling)
+    affordable = scaling.bytes_for(scaling.objects_now) + (limit - level) / _usage_per_floor_byte(scaling)
     return round(float((max(affordable, 0) / scaling.cost) ** (1 / scaling.power)))
 
 
@@ -91,13 +97,8 @@ def _doubled_numbers(case: Case, scaling: Scaling) -> dict[str, str]:
     now, numbers = scaling.objects_now, {"resource": scaling.count.resource}
     if not (level := _level_now(case, scaling)) or not now:
         return numbers
-    peak = level + (scaling.bytes_for(2 * now) - scaling.bytes_for(now)) * usage_per_floor_byte(scaling)
-    limit, needed = case.history.limit or 0, roomier_limit(peak)
-    return {
-        **numbers,
-        "twice": f"{2 * now:,.0f}",
-        "enough_limit" if limit >= needed else "raised_limit": size(max(limit, needed)),
-    }
+    name, limit = covering_limit(case, level + usage_added(scaling, now, 2 * now))
+    return {**numbers, "twice": f"{2 * now:,.0f}", name: size(limit)}
 
 
 def _shared_evidence(case: Case, scaling: Scaling, fitting: int | None) -> Iterator[str]:
@@ -134,7 +135,7 @@ def _stands(case: Case, earlier: Finding) -> bool:
     if not counts or not case.running:
         return True
     life = max(case.running, key=lambda life: life.last - life.first)
-    floor = floor_of((heap_basis(life) or resident_basis(life)).series)
+    floor = whole_floor(floor_series(life, heap=True))
     moving = moving_counts(counts, floor.t) if len(floor.t) >= MIN_POINTS else []
     if not moving:
         return earlier.since.timestamp() >= case.history.span.start
